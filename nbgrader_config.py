@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autograder.course.config import configure
+from retro_course.release.config import configure
 
 c = get_config()  # noqa: F821
 configure(c, Path(__file__).parent)

@@ -1,4 +1,4 @@
-"""Checks that tell a student which mistake they made, and the instructor's commands."""
+"""Checks that tell a student which mistake they made."""
 
 from autograder.binder import warn_on_binder
 from autograder.checking import check, diagnose, require

@@ -16,9 +16,9 @@ from pathlib import Path
 
 import psutil
 
-from autograder.course.folder import Course, unpack
-from autograder.course.release import release
-from autograder.grading.demo import LESSON, student_notebook
+from retro_course.demo import LESSON, student_notebook
+from retro_course.release.course import Course, unpack
+from retro_course.release.release import release
 
 BIN = Path(sys.executable).parent
 

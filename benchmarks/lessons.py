@@ -18,7 +18,7 @@ import nbformat
 import psutil
 from nbclient import NotebookClient
 
-from autograder.course.folder import EDITION, Course
+from retro_course.release.course import EDITION, Course
 from retro_gamer import GameEnvironment, QTrainer
 
 BEST_FOOD = 0.375  # for each step: the food is 8/3 steps away on average

@@ -5,9 +5,9 @@ import sys
 
 def main() -> None:
     try:
-        from autograder.cli import main as commands
+        from retro_course.student.cli import main as commands
     except Exception as error:
-        from retro_course.doctor import report
+        from retro_course.student.doctor import report
 
         print(f"The course cannot be imported.\n\n{type(error).__name__}: {error}\n", file=sys.stderr)
         sys.exit(report() or 1)

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _PROJECT = Path(__file__).parent.parent
-_NOT_THE_USERS = (str(_PROJECT / "retro_gamer"), str(_PROJECT / "autograder"), "<frozen", sysconfig.get_path("stdlib"))
+_OURS = [str(_PROJECT / package) for package in ("retro_gamer", "autograder", "retro_course")]
+_NOT_THE_USERS = (*_OURS, "<frozen", sysconfig.get_path("stdlib"))
 _PACKAGES = sysconfig.get_path("purelib")
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from autograder.course.folder import unpack
-from autograder.course.release import release
+from retro_course.release.course import unpack
+from retro_course.release.release import release
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")

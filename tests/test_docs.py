@@ -10,11 +10,11 @@ import tomllib
 import nbformat
 import pytest
 import yaml
-from classroom import Work, cell, grade, hand_in
+from support.classroom import Work, cell, grade, hand_in
 
 from autograder.checks import MODULES
-from autograder.course.folder import EDITION, KERNELSPEC, Course
-from autograder.course.release import release
+from retro_course.release.course import EDITION, KERNELSPEC, Course
+from retro_course.release.release import release
 from retro_gamer import GameMetadata
 from retro_gamer.dqn.settings import Settings
 

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from autograder.course.folder import EDITION, Course
+from retro_course.release.course import EDITION, Course
 
 # A lesson -> (a cell's id, a pattern for a number that the cell prints, the range that the prose promises)
 CLAIMS = {

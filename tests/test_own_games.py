@@ -8,7 +8,7 @@ import tomllib
 import pytest
 from click.testing import CliRunner
 from PIL import Image
-from student_games import CATCH, CLASSES, GAMES, SCORE, START, catch, in_main, write
+from support.student_games import CATCH, CLASSES, GAMES, SCORE, START, catch, in_main, write
 
 from retro_gamer import DQNTrainer, GameCrashed, GameEnvironment, RetroGamerError, TrainedPolicy
 from retro_gamer.cli import main

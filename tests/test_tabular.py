@@ -5,8 +5,8 @@ import random
 import gymnasium as gym
 import pexpect
 import pytest
-from answers import CHOOSE_ACTION, UPDATE_Q, choose_action, update_q
 from click.testing import CliRunner
+from support.answers import CHOOSE_ACTION, UPDATE_Q, choose_action, update_q
 
 from retro_gamer import GAME_OVER, GameEnvironment, QTrainer, RetroGamerError
 from retro_gamer.cli import main

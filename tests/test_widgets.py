@@ -4,7 +4,7 @@ import json
 
 import gymnasium as gym
 import pytest
-from answers import UPDATE_Q, action_value, choose_action, define, update_q
+from support.answers import UPDATE_Q, action_value, choose_action, define, update_q
 
 from retro_gamer import GameEnvironment
 from retro_gamer.widgets import LiveTable, Play, Sweeps, Walk, panels

@@ -4,8 +4,8 @@ import re
 import shutil
 
 import pytest
-from answers import ACTION_VALUE, CHOOSE_ACTION, UPDATE_Q
-from browser import expect, jupyterlab
+from support.answers import ACTION_VALUE, CHOOSE_ACTION, UPDATE_Q
+from support.browser import expect, jupyterlab
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 SETUP = f"""import random, time, gymnasium as gym

@@ -1,1 +1,1 @@
-"""A course folder: making one, opening it in JupyterLab, and releasing its lessons."""
+"""Kept for the nbgrader_config.py files that import `autograder.course.config`."""

@@ -1,1 +1,0 @@
-"""From a folder of submissions to grades. batch.py is the whole story, in order."""

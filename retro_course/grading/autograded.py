@@ -1,0 +1,48 @@
+"""The notebook that Formgrader shows. Formgrader trusts what it renders, so nothing of a student's is left alive."""
+
+import json
+import re
+import textwrap
+from typing import Any
+
+from retro_course.grading.execute import Ran
+from retro_course.grading.lesson import Notebook
+from retro_course.grading.repair import Piece, is_edited
+
+COULD_BE_ALIVE = re.compile(r"<|\]\s*[(:]|\\(href|url|style|class|cssId|unicode|require|def|newcommand)|```|~~~")
+
+
+def autograded_notebook(notebook: Notebook, pieces: list[Piece], results: dict[Piece, Ran]) -> str:
+    cells = []
+    for i, piece in enumerate(pieces):
+        by_student = piece.cell is None or (piece.cell.role == "answer" and is_edited(piece))
+        cell = {
+            "cell_type": piece.kind,
+            "id": f"cell-{i}",
+            "metadata": piece.cell.released.metadata if piece.cell else {},
+        }
+        cell["source"] = as_text(piece.source) if by_student and piece.kind != "code" else piece.source
+        if piece.kind == "code":
+            cell |= {"execution_count": None, "outputs": _outputs(results.get(piece, Ran()))}
+        elif piece.cell and "attachments" in piece.cell.released:
+            cell["attachments"] = piece.cell.released.attachments
+        cells.append(cell)
+    return json.dumps({"cells": cells, "metadata": notebook.metadata, "nbformat": 4, "nbformat_minor": 5}, indent=1)
+
+
+def as_text(markdown: str) -> str:
+    """Plain Markdown stays as it is. Anything that could hold HTML or a link is shown as it was typed."""
+    if not COULD_BE_ALIVE.search(markdown):
+        return markdown
+    lines = (wrapped for line in markdown.splitlines() for wrapped in textwrap.wrap(line, 100) or [""])
+    return "\n".join(f"    {line}" for line in lines)
+
+
+def _outputs(ran: Ran) -> list[dict[str, Any]]:
+    outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": ran.text}] if ran.text else []
+    for picture in ran.pictures:
+        if isinstance(picture, str) and re.fullmatch(r"[A-Za-z0-9+/=\s]+", picture):
+            outputs.append({"output_type": "display_data", "metadata": {}, "data": {"image/png": picture}})
+    if ran.error:
+        outputs.append({"output_type": "error", "ename": "Error", "evalue": "", "traceback": ran.error.splitlines()})
+    return outputs

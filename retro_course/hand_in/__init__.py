@@ -1,0 +1,1 @@
+"""Whose files are whose: folders, the exchange, each LMS, and the roster."""

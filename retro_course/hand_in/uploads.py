@@ -1,0 +1,112 @@
+"""Read a student's files, from a folder or from zips, within the limits. Nothing is ever unpacked to disk."""
+
+import io
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from retro_course.grading import limits
+from retro_course.grading.limits import MB, Refused
+
+JUNK = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", ".git", ".venv", "venv"}
+
+
+class File(NamedTuple):
+    path: str
+    content: bytes
+    order: float  # later is higher
+
+
+@dataclass
+class Upload:
+    """A file that has not been read yet."""
+
+    path: PurePosixPath
+    size: int
+    order: float
+    read: Callable[[int], bytes]  # at most this many bytes
+
+    @classmethod
+    def of_file(cls, file: Path, path: PurePosixPath) -> "Upload":
+        status = file.lstat()
+
+        def read(limit: int) -> bytes:
+            if not stat.S_ISREG(status.st_mode):
+                raise Refused(f"{path} is a link or a device, not a file. It is not followed.")
+            try:
+                with open(file, "rb") as opened:
+                    return opened.read(limit)
+            except OSError as error:
+                raise Refused(f"{path} cannot be read: {error.strerror}.") from error
+
+        return cls(path, status.st_size, status.st_mtime, read)
+
+
+def is_junk(name: str) -> bool:
+    return name in JUNK or name.startswith("._")
+
+
+def zip_uploads(archive: zipfile.ZipFile) -> list[Upload]:
+    uploads = []
+    for member in archive.infolist():
+        # Dropping "..", and the root, keeps every name inside the folder that it is later written to.
+        parts = [part for part in member.filename.replace("\\", "/").split("/") if part not in ("", ".", "..")]
+        if parts and not member.is_dir() and not any(map(is_junk, parts)):
+            year, month, day, hour, minute, second = member.date_time
+            order = (
+                datetime(year, min(12, month or 1), 1).timestamp()
+                + 86400 * (day - 1)
+                + 3600 * hour
+                + 60 * minute
+                + second
+            )
+            uploads.append(
+                Upload(PurePosixPath(*parts), member.file_size, order, partial(_read_member, archive, member))
+            )
+    return uploads
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: int) -> bytes:
+    if member.compress_type not in (
+        zipfile.ZIP_STORED,
+        zipfile.ZIP_DEFLATED,
+    ):  # the others cannot be read a little at a time
+        raise Refused(f"{member.filename} is zipped in an unusual way. Zip it again with ordinary settings.")
+    try:
+        with archive.open(member) as opened:
+            return opened.read(limit)
+    except (zipfile.BadZipFile, RuntimeError, zlib.error, EOFError, OSError, ValueError) as error:
+        raise Refused(f"{member.filename} cannot be unzipped: it is damaged, or has a password.") from error
+
+
+def read_files(uploads: list[Upload]) -> list[File]:
+    """Every file's content, with zips opened."""
+    files, count, size = [], 0, 0
+    batches = [(uploads, 0)]
+    while batches:
+        batch, depth = batches.pop()
+        count, size = count + len(batch), size + sum(upload.size for upload in batch)
+        if count > limits.SUBMISSION_FILES:
+            raise Refused(f"It has more than {limits.SUBMISSION_FILES:,} files. Hand in only the lesson's folder.")
+        if size > limits.SUBMISSION_BYTES:
+            raise Refused(f"It is larger than {limits.SUBMISSION_BYTES // MB} MB once unzipped.")
+        for upload in batch:
+            if upload.path.suffix.lower() != ".zip":
+                files.append(File(str(upload.path), upload.read(upload.size), upload.order))
+                continue
+            if depth > limits.ZIP_DEPTH:
+                raise Refused(f"It has zips inside zips, more than {limits.ZIP_DEPTH} deep.")
+            try:
+                inside = zip_uploads(zipfile.ZipFile(io.BytesIO(upload.read(upload.size))))
+            except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+                raise Refused(f"{upload.path} cannot be unzipped: it is damaged or cut short.") from error
+            batches.append(
+                ([replace(each, path=upload.path.with_suffix("") / each.path) for each in inside], depth + 1)
+            )
+    return sorted(files)

@@ -1,0 +1,1 @@
+"""The course folder: making one, releasing its lessons, and publishing them."""

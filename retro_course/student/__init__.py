@@ -1,0 +1,1 @@
+"""What a student runs: lab and doctor. This is the only part of the package that is published."""

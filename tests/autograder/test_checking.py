@@ -1,0 +1,123 @@
+"""What holds for every check."""
+
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support.answers import UPDATE_Q, define, update_q
+
+from autograder import check, diagnose, require
+from autograder.checks import MODULES, find_exercise
+from autograder.exercise import Exercise
+from retro_gamer import RetroGamerError
+
+
+def blank(*arguments, **keywords):
+    raise NotImplementedError()
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_a_blank_answer_is_not_written_yet(name):
+    report = diagnose(name, blank)
+    assert (report.passed, report.mistake) == (False, "not-written")
+    assert "not written yet" in str(report)
+
+
+def test_the_function_that_is_still_blank_is_the_one_named():
+    def action_value(*arguments):
+        raise NotImplementedError()
+
+    def my_game():
+        raise NotImplementedError()
+
+    assert diagnose("action_value", action_value).summary == "not written yet."
+    report = diagnose("value_iteration", lambda P, gamma, tolerance: action_value())
+    assert (report.mistake, report.summary) == ("not-written", "action_value is not written yet.")
+    assert diagnose("my_reward", (my_game, lambda game: 0)).summary == "my_game is not written yet."
+
+
+@pytest.mark.parametrize("name", MODULES)
+@pytest.mark.parametrize(
+    "answer",
+    [
+        42,
+        lambda *a: sys.exit(),
+        lambda *a: "x",
+        lambda *a: np.ones((2, 2)),
+        lambda *a: float("nan"),
+        lambda *a: {1: [a]},
+    ],
+)
+@pytest.mark.slow
+def test_nonsense_fails_without_raising(name, answer):
+    report = diagnose(name, answer)
+    assert not report.passed and str(report).startswith(name)
+
+
+@pytest.mark.parametrize("name", [name for name in MODULES if name != "choose_action" and find_exercise(name).mistakes])
+@pytest.mark.slow
+def test_the_cases_tell_every_known_wrong_rule_from_the_right_one(name):
+    exercise = find_exercise(name)
+    own_name = 0
+    for mistake in exercise.mistakes:
+        report = diagnose(name, lambda *arguments, m=mistake: exercise.rule(*arguments, **m.change))
+        assert not report.passed, mistake.slug
+        own_name += report.mistake == mistake.slug
+    assert own_name >= 0.9 * len(exercise.mistakes)
+
+
+@pytest.mark.parametrize("loop", [
+    "while True: pass",
+    "while True:\n        try:\n            while True: pass\n        except: pass",
+    "import time; time.sleep(600)",
+])  # fmt: skip
+def test_an_endless_loop_is_stopped(loop, monkeypatch):
+    monkeypatch.setattr(Exercise, "seconds", 0.2)
+    report = diagnose("update_q", define(f"def f(*arguments):\n    {loop}"))
+    assert report.mistake == "endless-loop" and "never finished" in str(report) and "call" in report.evidence
+
+
+def test_check_prints_or_raises_and_never_writes_to_stderr(capfd):
+    noisy = define(UPDATE_Q, "    old =", "    import sys; print('!', file=sys.stderr); np.log(0)\n    old =")
+    assert check("update_q", noisy) is None
+    out, err = capfd.readouterr()
+    assert "update_q: passed" in out and "an empty table" in out and err == ""
+    with pytest.raises(AssertionError, match="does not discount"):
+        check("update_q", define(UPDATE_Q, "gamma * ", ""))
+
+
+def test_require_is_silent_until_something_is_wrong(capsys):
+    require(update_q=update_q)
+    assert capsys.readouterr().out == ""
+    with pytest.raises(AssertionError, match="This cell needs"):
+        require(update_q=blank)
+
+
+def test_a_check_leaves_the_students_generators_alone():
+    before = random.getstate(), np.random.get_state()[1].tolist()
+    diagnose("choose_action", lambda q, s, actions, e: random.seed(1) or np.random.choice(actions))
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == before
+
+
+def test_a_hidden_case_fails_without_being_shown():
+    hidden = [{"rewards": [777.0], "gamma": 0.5}]
+    fitted = define("def f(rs, g): return sum(min(r, 100) * g**t for t, r in enumerate(rs))")
+    assert diagnose("discounted_return", fitted).passed
+    report = diagnose("discounted_return", fitted, hidden)
+    assert report.mistake == "fails-hidden-case" and "777" not in str(report)
+
+
+def test_input_does_not_hang():
+    assert "cannot answer input()" in str(diagnose("count_states", lambda w, h: input()))
+
+
+def test_an_unknown_exercise_suggests_a_name():
+    with pytest.raises(RetroGamerError, match="Did you mean 'update_q'"):
+        diagnose("updateq", update_q)
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import sys, retro_gamer, autograder; print({'torch', 'matplotlib', 'nbgrader'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
