@@ -12,12 +12,12 @@ from tqdm import tqdm
 
 from retro_course.grading import sandbox
 from retro_course.grading.lesson import Lesson, load_lesson
-from retro_course.grading.limits import Refused
 from retro_course.grading.marking import Graded, Job, grade
 from retro_course.hand_in.inbox import Submission, open_inbox
+from retro_course.hand_in.limits import Refused
 from retro_course.hand_in.roster import Roster
 from retro_course.hand_in.uploads import read_files
-from retro_course.marks import pages, tables
+from retro_course.marks import lms_files, pages, tables
 from retro_course.marks.gradebook import Ledger
 from retro_course.marks.results import Result
 from retro_course.marks.standing import Standing, settle, standing_of
@@ -161,6 +161,6 @@ class Batch:
             "Grades": csv,
             "Feedback": Path(self.directory.root, self.directory.feedback_directory),
         }
-        if roster and (to_import := tables.write_import(csv, roster, standings, self.name, ledger.max_score)):
+        if roster and (to_import := lms_files.write_import(csv, roster, standings, self.name, ledger.max_score)):
             files["To import"] = to_import
         return Summary(standings, count, report.no_sandbox, lesson.remarks, files)

@@ -13,8 +13,9 @@ import yaml
 from support.classroom import Work, cell, grade, hand_in
 
 from autograder.checks import MODULES
-from retro_course.release.course import EDITION, KERNELSPEC, Course
+from retro_course.release.course import EDITION, Course
 from retro_course.release.release import release
+from retro_course.student.folder import KERNELSPEC
 from retro_gamer import GameMetadata
 from retro_gamer.dqn.settings import Settings
 

@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 from retro_course.grading.code import squeezed
 from retro_course.grading.lesson import Notebook
-from retro_course.grading.limits import Refused
 from retro_course.grading.repair import Repair, repair
+from retro_course.hand_in.limits import Refused
 from retro_course.hand_in.uploads import File
 
 MOST_NOTEBOOKS = 40

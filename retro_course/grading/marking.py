@@ -9,9 +9,9 @@ from retro_course.grading.autograded import autograded_notebook
 from retro_course.grading.choose import choose, is_notebook
 from retro_course.grading.execute import Ran, execute
 from retro_course.grading.lesson import Cell, Lesson
-from retro_course.grading.limits import Refused
 from retro_course.grading.repair import Piece, Repair
 from retro_course.grading.sandbox import why_no_sandbox
+from retro_course.hand_in.limits import Refused
 from retro_course.hand_in.uploads import File
 from retro_course.marks.results import Mark, Result
 

@@ -12,7 +12,7 @@ from typing import Any
 from retro_course.grading import limits
 from retro_course.grading.code import bound_names, definitions, squeezed
 from retro_course.grading.lesson import Cell, Notebook
-from retro_course.grading.limits import MB, Refused
+from retro_course.hand_in.limits import MB, Refused
 from retro_course.hand_in.uploads import File
 
 

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from nbgrader.utils import parse_utc
 
-from retro_course.grading import limits
+from retro_course.hand_in import limits
 from retro_course.hand_in.uploads import Upload, is_junk, zip_uploads
 from retro_gamer.errors import RetroGamerError
 

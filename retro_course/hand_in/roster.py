@@ -11,7 +11,7 @@ from pathlib import Path
 
 import charset_normalizer
 
-from retro_course.grading import limits
+from retro_course.hand_in import limits
 from retro_gamer.errors import RetroGamerError
 
 # Headings, as `plain` leaves them. Where there are several ids, the first here names a student who is missing.

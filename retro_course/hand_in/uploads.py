@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from retro_course.grading import limits
-from retro_course.grading.limits import MB, Refused
+from retro_course.hand_in import limits
+from retro_course.hand_in.limits import MB, Refused
 
 JUNK = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", ".git", ".venv", "venv"}
 

@@ -1,20 +1,12 @@
-"""The grades as CSV, and as a file that Canvas or Moodle imports."""
+"""The grades as CSV."""
 
-import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from retro_course.hand_in.roster import Roster, plain
+from retro_course.marks.spreadsheet import write_csv
 from retro_course.marks.standing import Standing
 from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import write_atomically
 
 HEADER = ["student", "name", "score", "max_score", "status", "late_penalty", "cells_to_mark", "notes"]
-CANVAS_COLUMNS = ["student", "id", "sisuserid", "sisloginid", "integrationid", "rootaccount", "section"]
-MOODLE_COLUMNS = ["firstname", "lastname", "surname", "idnumber", "username", "emailaddress"]
 
 
 def refuse_to_replace(path: Path) -> None:
@@ -26,23 +18,6 @@ def refuse_to_replace(path: Path) -> None:
         raise RetroGamerError(
             f"{path} is not a grades file.", "Writing the grades there would replace it.", "Give --csv another name."
         )
-
-
-def _write(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    def cell(value: object) -> object:
-        if isinstance(value, float):
-            return f"{round(value, 4):g}"
-        return (
-            f"'{value}" if isinstance(value, str) and re.match(r"\s*(?!-$)[=+\-@]", value) else value
-        )  # not a formula
-
-    text = io.StringIO()
-    csv.writer(text).writerows([map(cell, row) for row in rows])
-    content = text.getvalue()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(
-        path, content.encode("utf-8" if content.isascii() else "utf-8-sig")
-    )  # Excel needs the mark for accents
 
 
 def write_grades(path: Path, standings: list[Standing], max_score: float) -> None:
@@ -59,38 +34,4 @@ def write_grades(path: Path, standings: list[Standing], max_score: float) -> Non
         ]
         for s in standings
     ]
-    _write(path, [HEADER, *rows])
-
-
-def write_import(grades: Path, roster: Roster, standings: list[Standing], lesson: str, max_score: float) -> Path | None:
-    """If the roster is a gradebook export: its identity columns and this lesson's, out of the points that it has there."""
-    is_canvas, is_worksheet = "sisuserid" in roster.columns, {"identifier", "grade"} <= roster.columns.keys()
-    if not (is_canvas or is_worksheet or {"idnumber", "emailaddress"} <= roster.columns.keys()):
-        return None
-    titles = [i for i, title in enumerate(roster.header) if plain(lesson).lstrip("0123456789") in plain(title)]
-    titles = [i for i in titles if not re.search(r"\((feedback|letter|percentage)\)", roster.header[i], re.IGNORECASE)]
-    column = roster.columns["grade"] if is_worksheet else titles[0] if len(titles) == 1 else None
-    wanted = CANVAS_COLUMNS if is_canvas else MOODLE_COLUMNS
-    kept = [i for i, title in enumerate(roster.header) if is_worksheet or plain(title) in wanted or i == column]
-    possible = next((row for row in roster.rows if plain(row[0]) == "pointspossible"), [""] * len(roster.header))
-    claims = Counter(standing.person for standing in standings)
-    scores = {s.person: s.score for s in standings if s.score is not None and claims[s.person] == 1}
-
-    def line(row: list[str], value: object) -> list[object]:
-        cells: list[object] = [value if i == column and value is not None else row[i] for i in kept]
-        return cells + [value] * (column is None)
-
-    rows = [line(roster.header, lesson if column is None else None)]
-    if is_canvas:
-        rows.append(line(["Points Possible", *possible[1:]], max_score if column is None else None))
-    for person in roster.people:
-        out_of = (roster.cell(person.row, ["maximumgrade"]) or ("" if column is None else possible[column])).replace(
-            ",", "."
-        )
-        scale = (
-            float(out_of) / max_score if max_score and re.fullmatch(r"\d+(\.\d+)?", out_of) and float(out_of) else 1.0
-        )
-        rows.append(line(person.row, scores[person] * scale if person in scores else None))
-    path = grades.with_name(f"{grades.stem}-for-{'canvas' if is_canvas else 'moodle'}.csv")
-    _write(path, rows)
-    return path
+    write_csv(path, [HEADER, *rows])

@@ -1,12 +1,12 @@
-"""Find a course folder and its lessons, and make a new one."""
+"""An instructor's course folder, and how to make a new one."""
 
 import logging
 import os
-import shutil
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from retro_course.student.folder import CONFIG, Folder, copy_missing, lessons_in
 from retro_gamer.errors import RetroGamerError, describe, did_you_mean
 
 if TYPE_CHECKING:
@@ -15,29 +15,11 @@ if TYPE_CHECKING:
 PACKAGE = Path(__file__).parent.parent
 # A wheel carries the course inside the package; a checkout has it at the top.
 EDITION = PACKAGE / "edition" if (PACKAGE / "edition").is_dir() else PACKAGE.parent
-CONFIG = "nbgrader_config.py"
-PUBLISHED = ".published.json"  # at the top of a student edition
-KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 QUIET = logging.Logger("nbgrader", logging.CRITICAL + 1)
 
 
-class Course:
-    """The folder that holds nbgrader_config.py, or a student edition."""
-
-    def __init__(self, top: Path) -> None:
-        self.top = top.resolve()
-        self.sources, self.released, self.work = (self.top / name for name in ("source_notebooks", "notebooks", "work"))
-
-    @classmethod
-    def here(cls) -> "Course":
-        for folder in [Path.cwd(), *Path.cwd().parents]:
-            if (folder / CONFIG).is_file() or (folder / PUBLISHED).is_file():
-                return cls(folder)
-        raise RetroGamerError(
-            "This is not a course folder.",
-            f"Neither {Path.cwd()} nor a folder above it has an {CONFIG}.",
-            "Change to your course folder, or make one with `retro-course init my-course`.",
-        )
+class Course(Folder):
+    """An instructor's folder, with the sources, nbgrader's settings and the gradebook."""
 
     def lessons(self) -> list[str]:
         return lessons_in(self.sources)
@@ -84,23 +66,6 @@ class Course:
                 f"{directory.db_url}: {error.orig}. It has not been changed.",
                 "Close other programs that use it, or put back a copy that works.",
             ) from error
-
-
-def lessons_in(folder: Path) -> list[str]:
-    return sorted({path.parent.name for path in folder.glob("[!.]*/*.ipynb")})
-
-
-def copy_missing(source: Path, destination: Path) -> None:
-    """Copy a file or a folder's files, except any that are there already."""
-    files = [source] if source.is_file() else sorted(path for path in source.rglob("*") if path.is_file())
-    for file in files:
-        relative = file.relative_to(source)
-        target = destination / relative
-        if not os.path.lexists(target) and not {".ipynb_checkpoints", "__pycache__"} & set(relative.parts):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            partial = target.with_name(f".{target.name}.partial")
-            shutil.copyfile(file, partial)
-            partial.replace(target)
 
 
 def unpack(top: Path) -> Course:

@@ -9,9 +9,10 @@ from typing import Any
 
 import tomlkit
 
-from retro_course.release.course import EDITION, PACKAGE, PUBLISHED, Course
+from retro_course.release.course import EDITION, PACKAGE, Course
 from retro_course.release.links import Repository
 from retro_course.release.release import generated
+from retro_course.student.folder import PUBLISHED
 from retro_course.student.lab import title_of
 from retro_gamer.errors import RetroGamerError
 from retro_gamer.files import require_version, write_atomically
@@ -19,7 +20,6 @@ from retro_gamer.files import require_version, write_atomically
 FORMAT = 1
 # Named one by one, so that nothing new is published by accident.
 CODE = ["retro_gamer/**/*", "retro_course/__init__.py", "retro_course/student/*", "autograder/*.py"]
-CODE += ["retro_course/release/__init__.py", "retro_course/release/course.py"]
 FROM_EDITION = [
     "environment.yml",
     "postBuild",

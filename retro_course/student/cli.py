@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 import click
 
-from retro_course.release.course import CONFIG, Course, lessons_in
+from retro_course.student.folder import CONFIG, Folder, lessons_in
 from retro_gamer.cli.common import HELP, Commands
 
 
@@ -26,13 +26,14 @@ def lab(prepare_only: bool, options: tuple[str, ...]) -> None:
     """Open your own copies of the lessons in JupyterLab. OPTIONS go to `jupyter lab`."""
     from retro_course.student.lab import prepare_work
 
-    course = Course.here()
+    course = Folder.here()
     page = prepare_work(course).relative_to(course.top).as_posix()
     if (course.top / CONFIG).exists():
+        from retro_course.release.course import Course
         from retro_course.release.release import open_exchange
 
         for lesson in lessons_in(course.released):
-            open_exchange(course, lesson)
+            open_exchange(Course(course.top), lesson)
     if prepare_only:
         return
     from jupyterlab.labapp import LabApp

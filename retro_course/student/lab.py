@@ -5,12 +5,12 @@ from urllib.parse import quote
 
 import nbformat
 
-from retro_course.release.course import KERNELSPEC, Course, copy_missing, lessons_in
+from retro_course.student.folder import KERNELSPEC, Folder, copy_missing, lessons_in
 
 WELCOME = Path(__file__).with_name("welcome.md")
 
 
-def prepare_work(course: Course) -> Path:
+def prepare_work(course: Folder) -> Path:
     """Fill work/, never replacing a student's file. Returns the welcome page."""
     links = []
     for lesson in lessons_in(course.released):

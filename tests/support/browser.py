@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
-from retro_course.release.course import KERNELSPEC
+from retro_course.student.folder import KERNELSPEC
 
 expect.set_options(timeout=60_000)
 

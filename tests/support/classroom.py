@@ -2,13 +2,19 @@
 
 import copy
 import csv
+import io
 import json
+import zipfile
 
 import nbformat
 from click.testing import CliRunner
 
-from retro_course.release.course import KERNELSPEC
+from retro_course.release.release import release
 from retro_course.student.cli import main
+from retro_course.student.folder import KERNELSPEC
+
+DOUBLE = "def double(x):\n    return 2 * x"
+HALF = "def half(x):\n    return x / 2"
 
 
 def cell(source, kind="code", name=None, points=None, **flags):
@@ -77,6 +83,21 @@ class Work:
 
     def __bytes__(self):
         return json.dumps(self.notebook).encode()
+
+
+def with_plain(course):
+    write_plain(course, plain_cells())
+    release(course, "plain")
+    blank = Work(json.loads((course.released / "plain/plain.ipynb").read_bytes()))
+    return blank, blank.set("double", DOUBLE).set("half", HALF).set("why", "Since.")
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, file in files.items():
+            archive.writestr(name, bytes(file))
+    return content.getvalue()
 
 
 def hand_in(folder, files):

@@ -1,44 +1,22 @@
 """retro-course grade on damaged, dishonest and changing submissions, in the real sandbox and the real gradebook."""
 
 import csv
-import io
-import json
 import shutil
 import socket
 import subprocess
 import sys
-import zipfile
 from contextlib import chdir
-from datetime import datetime
 from pathlib import Path
 
 import pytest
 from support.browser import expect, jupyterlab
-from support.classroom import Work, cell, grade, hand_in, plain_cells, write_plain
+from support.classroom import DOUBLE, HALF, Work, cell, grade, hand_in, with_plain, zipped
 
-from retro_course import batch
 from retro_course.demo import worked_notebook
 from retro_course.release.course import EDITION, Course
-from retro_course.release.release import release
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("grading")]
-DOUBLE, HALF = "def double(x):\n    return 2 * x", "def half(x):\n    return x / 2"
 SCRIPT = "<script>window.alive = 1</script><img src=x onerror='window.alive = 1'>"
-
-
-def with_plain(course):
-    write_plain(course, plain_cells())
-    release(course, "plain")
-    blank = Work(json.loads((course.released / "plain/plain.ipynb").read_bytes()))
-    return blank, blank.set("double", DOUBLE).set("half", HALF).set("why", "Since.")
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, file in files.items():
-            archive.writestr(name, bytes(file))
-    return content.getvalue()
 
 
 def messy_class(course, blank, right, port):
@@ -202,92 +180,6 @@ def test_every_lessons_solution_gets_all_its_automatic_marks(course, lesson):
         "graded",
         "awaits manual marks",
     )
-
-
-def test_regrading_keeps_manual_marks_through_new_tests_and_resubmissions(course):
-    _, right = with_plain(course)
-    folder = hand_in(course.top / "class", {"a.ipynb": right, "b.ipynb": right})
-    grade(course, "plain", folder)
-    with course.gradebook() as gradebook:
-        gradebook.find_grade("why", "plain", "plain", "a").manual_score = 3
-        gradebook.find_comment("why", "plain", "plain", "a").manual_comment = "Well put."
-        gradebook.db.commit()
-    rows, said = grade(course, "plain", folder)
-    assert "graded 0 new" in said and (rows["a"]["score"], rows["a"]["status"]) == ("9", "graded")
-
-    write_plain(course, [*plain_cells(), cell("assert half(0) == 0", name="added", points=5, locked=True)])
-    rows, _ = grade(course, "plain", folder)
-    assert (rows["a"]["score"], rows["a"]["max_score"], rows["a"]["status"]) == ("14", "15", "graded")
-    assert "Well put." in (course.top / "course/feedback/a/plain/plain.html").read_text()
-
-    hand_in(folder, {"a.ipynb": right.set("why", "Another reason."), "b.ipynb": b"{"})
-    rows, _ = grade(course, "plain", folder)
-    assert (rows["a"]["score"], rows["a"]["status"]) == ("14", "needs review")
-    assert rows["b"]["score"] == "" and "earlier attempt's 11 marks" in rows["b"]["notes"]
-
-
-def test_an_interrupted_batch_resumes(course, monkeypatch):
-    _, right = with_plain(course)
-    folder, record = hand_in(course.top / "class", {f"{name}.ipynb": right for name in "abc"}), batch.Batch.record
-
-    def record_one(*arguments):
-        record(*arguments)
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(batch.Batch, "record", record_one)
-        batch.Batch(course, "plain", folder).run(workers=1)
-    rows, said = grade(course, "plain", folder)
-    assert "graded 2 new" in said and len(rows) == 3
-
-
-def test_the_latest_attempt_in_the_exchange_counts_with_nbgraders_late_penalty(course):
-    blank, right = with_plain(course)
-    with open(course.top / "nbgrader_config.py", "a") as config:
-        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
-    with course.gradebook() as gradebook:
-        gradebook.update_or_create_assignment("plain", duedate=datetime(2030, 1, 2))
-    attempts = {"a+plain+2030-01-01 09:00:00.1 UTC+x": blank, "a+plain+2030-01-01 10:00:00.1 UTC+y": right}
-    attempts |= {"b+plain+2030-01-02 03:00:00.0 UTC+z": right, "c+02_bellman+2030-01-01 09:00:00.0 UTC": right}
-    hand_in(course.top / "course/exchange/rl/inbound", {f"{name}/plain.ipynb": work for name, work in attempts.items()})
-    rows, _ = grade(course, "plain", "course/exchange")
-    assert {student: (row["score"], row["late_penalty"]) for student, row in rows.items()} == {
-        "a": ("6", ""),
-        "b": ("0", "6"),
-    }
-
-
-def test_a_canvas_download_and_export_give_a_file_that_imports(course):
-    blank, right = with_plain(course)
-    files = {
-        "onefirst_11_902_plain-1.ipynb": right,
-        "onefirst_11_901_plain.ipynb": blank,
-        "twosecond_LATE_22_903_x.ipynb": b"?",
-    }
-    (course.top / "submissions.zip").write_bytes(zipped(files))
-    export = "Student,ID,SIS User ID,SIS Login ID,Section,Plain (7),Other (8)\n    Points Possible,,,,,20,5\n"
-    export += '"One, First",11,,u1,A,,4\n"Two, Second",22,,u2,A,,3\n"Three, Third",33,,u3,A,,\n'
-    (course.top / "export.csv").write_text(export)
-    rows, _ = grade(course, "plain", "submissions.zip", "--roster", "export.csv")
-    assert (rows["onefirst_11"]["name"], rows["u3"]["status"], rows["u3"]["score"]) == ("First One", "missing", "")
-    assert (course.top / "course/reports/plain-for-canvas.csv").read_text().splitlines() == [
-        "Student,ID,SIS User ID,SIS Login ID,Section,Plain (7)",
-        "Points Possible,,,,,20",
-        '"One, First",11,,u1,A,12',
-        '"Two, Second",22,,u2,A,',
-        '"Three, Third",33,,u3,A,',
-    ]
-
-
-def test_a_moodle_download_and_export_give_a_file_that_imports(course):
-    _, right = with_plain(course)
-    (course.top / "all.zip").write_bytes(zipped({"Élève Un_71_assignsubmission_file/plain.ipynb": right}))
-    (course.top / "export.csv").write_text(
-        "First name,Last name,ID number,Email address,Course total (Real)\nÉlève,Un,,u1@example.org,-\n"
-    )
-    grade(course, "plain", "all.zip", "--roster", "export.csv")
-    lines = (course.top / "course/reports/plain-for-moodle.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert lines == ["First name,Last name,ID number,Email address,plain", "Élève,Un,,u1@example.org,6"]
 
 
 def test_without_a_sandbox_it_says_so_and_goes_on(course, monkeypatch):

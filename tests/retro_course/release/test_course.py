@@ -8,9 +8,10 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
-from retro_course.release.course import EDITION, KERNELSPEC, Course
+from retro_course.release.course import EDITION, Course
 from retro_course.release.release import is_stale, release
 from retro_course.student.cli import main
+from retro_course.student.folder import KERNELSPEC
 from retro_course.student.lab import prepare_work
 
 LESSON = "01_frozen_lake"

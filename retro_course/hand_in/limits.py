@@ -1,0 +1,12 @@
+"""How much may be handed in. docs/instructor.md lists these."""
+
+MB = 2**20
+SUBMISSION_BYTES = 100 * MB  # after unzipping
+SUBMISSION_FILES = 1_000
+ZIP_DEPTH = 2  # zips inside a student's zip
+CLASS_FILES = 200_000
+ROSTER_BYTES = 10 * MB
+
+
+class Refused(Exception):
+    """This submission cannot be graded. The text says why, for the instructor and the student."""
