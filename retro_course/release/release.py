@@ -4,9 +4,10 @@ import copy
 import filecmp
 import logging
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from nbgrader.api import Gradebook
@@ -37,6 +38,7 @@ def generated(course: Course, lesson: str) -> Iterator[tuple[Path, Gradebook]]:
             assignment_id=lesson,
             db_url=f"sqlite:///{scratch}/gradebook.db",
         )
+        _start_scratch_gradebook(Path(scratch, "gradebook.db"))
         log, errors = logging.Logger("nbgrader", logging.ERROR), _Errors()
         log.addHandler(errors)
         directory = CourseDirectory(config=config, log=log)
@@ -50,6 +52,12 @@ def generated(course: Course, lesson: str) -> Iterator[tuple[Path, Gradebook]]:
             ) from error
         with Gradebook(directory.db_url, directory.course_id) as gradebook:
             yield Path(scratch, "release", lesson), gradebook
+
+
+def _start_scratch_gradebook(path: Path) -> None:
+    """nbgrader runs alembic, for seconds, to stamp a database that has no table. This one is never migrated."""
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
 
 
 class _Errors(logging.Handler):
