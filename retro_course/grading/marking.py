@@ -30,6 +30,7 @@ class Graded:
     result: Result
     notebooks: dict[str, str] = field(default_factory=dict)  # a name -> the notebook for Formgrader
     receipts: dict[str, bytes] = field(default_factory=dict)  # the exchange's own files, which feedback needs
+    other_lesson: str = ""  # it was refused because it is work on this other lesson
 
 
 def grade(job: Job) -> Graded:

@@ -25,6 +25,7 @@ class Mark:
     mistake: str = ""
     says: str = ""
     hint: str = ""
+    work: str = ""  # a digest of the student's own text, code and pictures that this mark depends on
 
 
 @dataclass
