@@ -20,6 +20,7 @@ class Standing:
     flags: list[str] = field(default_factory=list)
     penalty: float = 0.0
     waiting: int = 0  # cells that a person has yet to mark
+    doubt: str = ""  # why it is not certain that this is that person's work
 
     @property
     def name(self) -> str:
