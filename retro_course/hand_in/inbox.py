@@ -15,6 +15,7 @@ from pathlib import Path, PurePosixPath
 from nbgrader.utils import parse_utc
 
 from retro_course.hand_in import limits
+from retro_course.hand_in.people import People
 from retro_course.hand_in.uploads import Upload, is_junk, zip_uploads
 from retro_gamer.errors import RetroGamerError
 
@@ -39,10 +40,28 @@ class Submission:
     uploads: list[Upload] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    source: str = "folder"  # or "exchange", "canvas", "moodle", ...: store it, and hand it to `People.identify`
+    file_id: int | None = None  # Canvas's highest: a later upload has a higher one
 
 
 @contextmanager
-def open_inbox(path: Path, lesson: str, lessons: list[str]) -> Iterator[list[Submission]]:
+def open_inbox(
+    path: Path,
+    lesson: str,
+    lessons: list[str],
+    *,
+    course_id: str = "",
+    people: People | None = None,
+    student: str | None = None,
+) -> Iterator[list[Submission]]:
+    """The submissions at `path`. `student` is `--student ID`. Call `people.roster` first.
+
+    To settle a doubt about a student who is already graded, `path` is that student's stored id, such as
+    `grade LESSON "First One_71" --student u1`. Then it need not exist, and there are no submissions: only the alias
+    is remembered. So the command must not ask click for an existing path; this raises the error for one that is not.
+    """
+    if not path.exists():
+        raise RetroGamerError(f"{path} does not exist.", "There is no such file or folder.", "Check the path.")
     if path.is_dir():
         yield _sort(_walk(path), path, lesson, lessons)
     elif path.suffix.lower() == ".ipynb":
@@ -109,7 +128,8 @@ def _from_exchange(uploads: list[Upload], lesson: str) -> list[Submission]:
                 attempts[match["who"]][time].append(replace(upload, path=PurePosixPath(*upload.path.parts[i + 1 :])))
                 break
     return [
-        Submission(safe_id(who), who, "", max(times), times[max(times)], [f"The latest of {len(times)} attempts counts."] * (len(times) > 1))
+        Submission(safe_id(who), who, "", max(times), times[max(times)],
+                   [f"The latest of {len(times)} attempts counts."] * (len(times) > 1), source="exchange")
         for who, times in attempts.items()
     ]  # fmt: skip
 
@@ -159,9 +179,12 @@ def _from_names(uploads: list[Upload], lesson: str, lessons: list[str]) -> list[
         name = lms["who"] if lms else _whose(top, not rest, lessons)
         student = safe_id(f"{name}_{lms['id']}" if lms else name or top)
         submission = found.setdefault(student, Submission(student, name, lms["id"] if lms else ""))
+        if lms:
+            submission.source = "canvas" if lms.re is CANVAS else "moodle"
         inner = [part for part in [lms["file"] if lms else None if rest else top, *rest] if part] or [top]
         if lms and lms.re is CANVAS:
             upload = replace(upload, order=int(lms["file_id"]))
+            submission.file_id = max(submission.file_id or 0, int(lms["file_id"]))
             submission.notes = ["Canvas marks it late, but gives no time: no penalty is applied here."] * bool(
                 lms["late"]
             )

@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from retro_course.hand_in.people import People
 from retro_course.hand_in.roster import Roster, plain
 from retro_course.marks.spreadsheet import write_csv
 from retro_course.marks.standing import Standing
@@ -12,7 +15,39 @@ CANVAS_COLUMNS = ["student", "id", "sisuserid", "sisloginid", "integrationid", "
 MOODLE_COLUMNS = ["firstname", "lastname", "surname", "idnumber", "username", "emailaddress"]
 
 
-def write_import(grades: Path, roster: Roster, standings: list[Standing], lesson: str, max_score: float) -> Path | None:
+@dataclass
+class Import:
+    path: Path | None = None
+    remarks: list[str] = field(default_factory=list)  # for the command to print, whole
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+def check_column(roster: Roster | None, column: str | None) -> None:
+    """Raise, before anything is graded, if `--column` cannot be used. With no column it does nothing."""
+
+
+def write_import(
+    grades: Path,
+    roster: Roster | None,
+    standings: list[Standing],
+    lesson: str,
+    max_score: float,
+    *,
+    column: str | None = None,
+    out_of: float | None = None,
+    people: People | None = None,
+) -> Any:  # Import | None, once batch.py reads its path
+    """Call it on every run, with no roster too: it removes an import file that is out of date.
+
+    It reads each standing's `student`, `score`, `person`, `doubt` and `flags`.
+    """
+    path = _write(grades, roster, standings, lesson, max_score) if roster else None
+    return Import(path) if path else None
+
+
+def _write(grades: Path, roster: Roster, standings: list[Standing], lesson: str, max_score: float) -> Path | None:
     """If the roster is a gradebook export: its identity columns and this lesson's, out of the points that it has there."""
     is_canvas, is_worksheet = "sisuserid" in roster.columns, {"identifier", "grade"} <= roster.columns.keys()
     if not (is_canvas or is_worksheet or {"idnumber", "emailaddress"} <= roster.columns.keys()):
