@@ -16,6 +16,7 @@ PACKAGE = Path(__file__).parent.parent
 # A wheel carries the course inside the package; a checkout has it at the top.
 EDITION = PACKAGE / "edition" if (PACKAGE / "edition").is_dir() else PACKAGE.parent
 QUIET = logging.Logger("nbgrader", logging.CRITICAL + 1)
+LONGEST_CELL_SECONDS = 3600  # stands for nbgrader's "no limit", with which one endless loop would stop the class
 
 
 class Course(Folder):
@@ -38,12 +39,33 @@ class Course(Folder):
 
     @cached_property
     def config(self) -> Any:
-        from traitlets.config.loader import PyFileConfigLoader
+        """nbgrader's settings, from the files that its own commands read. The course's own file has the last word."""
+        from jupyter_core.paths import jupyter_config_path
+        from traitlets.config import Application
+
+        loader = Application(raise_config_file_errors=True, log=QUIET)
+        folders = jupyter_config_path()
+        try:
+            loader.load_config_file("jupyter_config", folders)
+            loader.load_config_file(CONFIG, [str(self.top), *folders])
+        except Exception as error:
+            raise RetroGamerError(
+                f"{CONFIG} has an error.",
+                describe(error),
+                f"Fix {self.top / CONFIG}, or else your own settings in {folders[0]}.",
+            ) from error
+        return loader.config
+
+    def cell_timeout(self) -> float:
+        """nbgrader's Execute.timeout, in seconds."""
+        from nbgrader.preprocessors import Execute
+        from traitlets import TraitError
 
         try:
-            return PyFileConfigLoader(CONFIG, str(self.top)).load_config()
-        except Exception as error:
-            raise RetroGamerError(f"{CONFIG} has an error.", describe(error), f"Fix {self.top / CONFIG}.") from error
+            seconds = Execute(config=self.config, log=QUIET).timeout
+        except TraitError as error:
+            raise RetroGamerError("A setting of Execute is wrong.", str(error), f"Fix it in {CONFIG}.") from error
+        return seconds if seconds and seconds > 0 else LONGEST_CELL_SECONDS
 
     def directory(self, **settings: Any) -> Any:
         """nbgrader's view of the course."""
