@@ -2,10 +2,13 @@
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from retro_course.marks.backups import Backups
 from retro_course.student.folder import CONFIG, Folder, copy_missing, lessons_in
 from retro_gamer.errors import RetroGamerError, describe, did_you_mean
 
@@ -75,19 +78,68 @@ class Course(Folder):
         os.makedirs(directory.root, exist_ok=True)
         return directory
 
-    def gradebook(self) -> "Gradebook":
-        from nbgrader.api import Gradebook
-        from sqlalchemy.exc import DatabaseError
+    def backups(self) -> Backups | None:
+        """None if the gradebook is on a database server."""
+        from sqlalchemy import make_url
 
         directory = self.directory()
+        url = make_url(directory.db_url)
+        if url.get_backend_name() != "sqlite" or not url.database:
+            return None
+        root = Path(directory.root)
+        return Backups(Path(url.database), root / "backups", root / directory.autograded_directory)
+
+    def back_up(self) -> list[str]:
+        """Returns remarks for the instructor."""
+        backups = self.backups()
+        return backups.take() if backups else ["The gradebook is not a file, so it was not backed up."]
+
+    def gradebook(self) -> "Gradebook":
+        """Whenever the database fails, now or later, the error says what to do."""
+        from nbgrader.api import Gradebook
+        from sqlalchemy import event
+        from sqlalchemy.exc import DatabaseError, IntegrityError
+
+        directory = self.directory()
+        backups = self.backups()
+        explain = backups.explain if backups else _server_failed
+
+        def on_error(context: Any) -> None:
+            error = context.sqlalchemy_exception
+            if isinstance(error, DatabaseError) and not isinstance(error, IntegrityError):
+                raise explain(context.original_exception)
+
+        if backups:
+            backups.refuse_if_lost()
         try:
-            return Gradebook(directory.db_url, directory.course_id)
+            gradebook = Gradebook(directory.db_url, directory.course_id)
         except DatabaseError as error:
+            raise explain(error.orig or error) from error
+        event.listen(gradebook.engine, "handle_error", on_error)
+        return gradebook
+
+    @contextmanager
+    def only_writer(self) -> Iterator[None]:
+        import filelock
+
+        try:
+            lock = filelock.FileLock(Path(self.directory().root, ".grading.lock")).acquire(blocking=False)
+        except filelock.Timeout:
             raise RetroGamerError(
-                "The gradebook cannot be opened.",
-                f"{directory.db_url}: {error.orig}. It has not been changed.",
-                "Close other programs that use it, or put back a copy that works.",
-            ) from error
+                "This course is already being graded.",
+                "The gradebook has one writer at a time.",
+                "Wait for the other command to end.",
+            ) from None
+        with lock:
+            yield
+
+
+def _server_failed(error: BaseException) -> RetroGamerError:
+    return RetroGamerError(
+        "The gradebook cannot be used.",
+        f"Its database says: {error}",
+        f"Check that server, and CourseDirectory.db_url in {CONFIG}. Then run the same command again.",
+    )
 
 
 def unpack(top: Path) -> Course:
