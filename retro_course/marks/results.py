@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retro_gamer.files import require_version, write_atomically
 
-FORMAT = 1
+FORMAT = 2
 NAME = "result.json"
 
 
@@ -27,6 +27,10 @@ class Mark:
     hint: str = ""
     work: str = ""  # a digest of the student's own text, code and pictures that this mark depends on
 
+    @property
+    def key(self) -> str:
+        return cell_key(self.notebook, self.cell)
+
 
 @dataclass
 class Result:
@@ -41,17 +45,47 @@ class Result:
     notes: list[str] = field(default_factory=list)  # repairs
     flags: list[str] = field(default_factory=list)  # reasons for a person to look
     marks: list[Mark] = field(default_factory=list)
+    source: str = ""  # how it was handed in
+    timeout: float | None = None  # the --timeout that it was graded with
+    version: int = FORMAT  # of the file that it was read from
+
+    @property
+    def has_answers(self) -> bool:
+        return any(mark.answer for mark in self.marks)
 
     def write(self, folder: Path) -> None:
-        write_atomically(folder / NAME, json.dumps({"retro_course_result": FORMAT, **asdict(self)}, indent=1).encode())
+        record = {"retro_course_result": FORMAT, **asdict(self)}
+        del record["version"]
+        write_atomically(folder / NAME, json.dumps(record, indent=1).encode())
 
     @classmethod
     def read(cls, folder: Path) -> "Result | None":
         """None if there is none, or it is damaged: grading again makes a new one."""
         try:
             record = json.loads((folder / NAME).read_bytes())
-            version = record.pop("retro_course_result")
-        except (OSError, ValueError, KeyError):
+            version = record["retro_course_result"]
+        except (OSError, ValueError, KeyError, TypeError):
             return None
         require_version(version, FORMAT, folder / NAME)
-        return cls(**record | {"marks": [Mark(**mark) for mark in record["marks"]]})
+        del record["retro_course_result"]
+        try:
+            record["marks"] = [Mark(**mark) for mark in record["marks"]]
+            return cls(**record, version=version)  # format 2 only adds fields, and each has a default
+        except (KeyError, TypeError):
+            return None
+
+
+def cell_key(notebook: str, cell: str) -> str:
+    return f"{notebook}/{cell}"
+
+
+def exercises(marks: list[Mark]) -> list[list[Mark]]:
+    """An answer and the tests that follow it belong together."""
+    groups: list[list[Mark]] = []
+    for mark in marks:
+        first = groups[-1][0] if groups else None
+        if mark.kind == "test" and first and first.notebook == mark.notebook and not first.points:
+            groups[-1].append(mark)
+        else:
+            groups.append([mark])
+    return groups
