@@ -1,16 +1,18 @@
 """A feedback page for each student, and one report for the class. The templates escape everything."""
 
+import math
 import os
 import statistics
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import jinja2
 
-from retro_course.marks.gradebook import Entry
-from retro_course.marks.results import Mark, Result
+from retro_course.marks.due import Due
+from retro_course.marks.results import Mark, Result, exercises
 from retro_course.marks.standing import MISSING, Standing
 
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("retro_course.marks"), autoescape=True, trim_blocks=True)
@@ -18,43 +20,54 @@ TEMPLATES.filters["marks"] = lambda value: f"{round(value, 2):g}"
 BINS = 10
 
 
-def exercises(marks: list[Mark]) -> list[list[Mark]]:
-    """An answer and the tests that follow it belong together."""
-    groups: list[list[Mark]] = []
-    for mark in marks:
-        if (
-            mark.kind == "test"
-            and groups
-            and groups[-1][-1].notebook == mark.notebook
-            and groups[-1][0].points in (None, 0)
-        ):
-            groups[-1].append(mark)
-        else:
-            groups.append([mark])
-    return groups
+def feedback_page(
+    lesson: str,
+    standing: Standing,
+    result: Result,
+    scores: dict[str, float | None],
+    comments: dict[str, str | None],
+    max_score: float,
+) -> str:
+    """`scores` and `comments` are the gradebook's, by `Mark.key`."""
+    groups = [] if standing.score is None else exercises(result.marks)
+    parts = [_part(group, scores, comments) for group in groups]
+    template = TEMPLATES.get_template("feedback.html")
+    return template.render(lesson=lesson, standing=standing, result=result, parts=parts, max_score=max_score)
+
+
+def _part(group: list[Mark], scores: dict[str, float | None], comments: dict[str, str | None]) -> dict[str, Any]:
+    graded = [mark for mark in group if mark.points is not None]
+    is_marked = all(scores.get(mark.key) is not None for mark in graded)
+    return {
+        "title": _title(group),
+        "answer": group[0].answer if group[0].kind == "answer" else None,
+        "score": sum(scores[mark.key] or 0 for mark in graded) if is_marked else None,
+        "points": sum(mark.points or 0 for mark in graded),
+        "tests": [(mark, scores.get(mark.key)) for mark in graded if mark.kind == "test"],
+        "messages": list(dict.fromkeys(mark.message for mark in group if mark.message)),
+        "comments": [comments[mark.key] for mark in group if comments.get(mark.key)],
+    }
 
 
 def _title(group: list[Mark]) -> str:
-    heading, cell = group[0].heading, group[0].cell
-    return heading if heading.lower().startswith(("exercise", "question")) else cell
+    first = group[0]
+    return first.heading if first.heading.lower().startswith(("exercise", "question")) else first.cell
 
 
-def feedback_page(lesson: str, standing: Standing, result: Result, entry: Entry | None, max_score: float) -> str:
-    parts = []
-    for group in exercises(result.marks) if entry and not result.refusal else []:
-        assert entry
-        graded = [(mark, entry.scores.get((mark.notebook, mark.cell))) for mark in group if mark.points is not None]
-        parts.append({
-            "title": _title(group),
-            "answer": group[0].answer if group[0].kind == "answer" else None,
-            "score": None if any(score is None for _, score in graded) else sum(score or 0 for _, score in graded),
-            "points": sum(mark.points or 0 for mark, _ in graded),
-            "tests": [(mark, score) for mark, score in graded if mark.kind == "test"],
-            "messages": list(dict.fromkeys(mark.message for mark in group if mark.message)),
-            "comments": [entry.comments[key] for mark in group if (key := (mark.notebook, mark.cell)) in entry.comments],
-        })  # fmt: skip
-    template = TEMPLATES.get_template("feedback.html")
-    return template.render(lesson=lesson, standing=standing, result=result, parts=parts, max_score=max_score)
+@dataclass
+class Mistake:
+    exercise: str
+    slug: str
+    says: str
+    hint: str = ""
+    students: list[Standing] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, title: str, mark: Mark) -> "Mistake":
+        first_line = mark.message.partition("\n")[0]
+        if mark.mistake:
+            return cls(title, mark.mistake, mark.says or first_line, mark.hint.partition(" There is a second")[0])
+        return cls(title, "", "it fails, and no known mistake fits." if mark.exercise else first_line)
 
 
 class ClassReport:
@@ -64,7 +77,7 @@ class ClassReport:
         self.path = path
         self.tried: Counter[str] = Counter()
         self.passed: Counter[str] = Counter()
-        self.mistakes: dict[tuple[str, str], dict[str, Any]] = {}
+        self.mistakes: dict[tuple[str, str], Mistake] = {}
         self.unwritten: dict[str, list[Standing]] = defaultdict(list)
         self.links: dict[str, str] = {}
         self.no_sandbox = ""
@@ -72,43 +85,50 @@ class ClassReport:
     def add(self, standing: Standing, result: Result, feedback: Path) -> None:
         self.links[standing.student] = quote(Path(os.path.relpath(feedback, self.path.parent)).as_posix())
         self.no_sandbox = self.no_sandbox or result.no_sandbox
-        for group in [] if result.refusal else exercises(result.marks):
-            if not (tests := [mark for mark in group if mark.kind == "test"]):
-                continue
-            title, failed = _title(group), [mark for mark in tests if mark.score != mark.points]
-            self.tried[title] += 1
-            self.passed[title] += not failed
-            if failed and failed[0].mistake == "not-written":
-                self.unwritten[title].append(standing)
-            elif failed:
-                mark = failed[0]
-                says = mark.says if mark.mistake else "it fails, and no known mistake fits." if mark.exercise else ""
-                found: dict[str, Any] = {
-                    "exercise": title,
-                    "slug": mark.mistake,
-                    "says": says or mark.message.partition("\n")[0],
-                    "students": [],
-                }
-                found["hint"] = mark.hint.partition(" There is a second")[0] if mark.mistake else ""
-                self.mistakes.setdefault((title, mark.mistake or found["says"]), found)["students"].append(standing)
+        if standing.score is None:
+            return
+        for group in exercises(result.marks):
+            judged = [mark for mark in group if mark.kind == "test" and mark.score is not None]
+            if judged:
+                self._tally(_title(group), judged, standing)
 
-    def page(self, lesson: str, standings: list[Standing], max_score: float, demo: bool) -> str:
+    def _tally(self, title: str, tests: list[Mark], standing: Standing) -> None:
+        self.tried[title] += 1
+        failed = next((mark for mark in tests if mark.score != mark.points), None)
+        if failed is None:
+            self.passed[title] += 1
+        elif failed.mistake == "not-written":
+            self.unwritten[title].append(standing)
+        else:
+            mistake = Mistake.of(title, failed)
+            self.mistakes.setdefault((title, mistake.slug or mistake.says), mistake).students.append(standing)
+
+    def page(self, lesson: str, standings: list[Standing], max_score: float, due: Due | None, demo: bool) -> str:
         scores = [standing.score for standing in standings if standing.score is not None]
-        width = max(1, -(-int(max_score + 1) // BINS))
-        counts = Counter(min(int(score), int(max_score)) // width for score in scores)
-        bins = [(low, min(low + width - 1, int(max_score))) for low in range(0, int(max_score) + 1, width)]
-        labels = [str(low) if low == high else f"{low}–{high}" for low, high in bins]
         return TEMPLATES.get_template("report.html").render(
             report=self,
             lesson=lesson,
+            due=due,
             demo=demo,
             max_score=max_score,
             statuses=Counter(standing.status for standing in standings),
             median=statistics.median(scores) if scores else None,
-            bars=[(label, counts[i]) for i, label in enumerate(labels)],
-            mistakes=sorted(self.mistakes.values(), key=lambda mistake: -len(mistake["students"])),
+            bars=_histogram(scores, int(max_score)),
+            mistakes=sorted(self.mistakes.values(), key=lambda mistake: len(mistake.students), reverse=True),
             flagged=[standing for standing in standings if standing.flags],
             missing=[standing for standing in standings if standing.status == MISSING],
             repaired=[standing for standing in standings if standing.notes],
             waiting=sum(standing.waiting for standing in standings),
         )
+
+
+def _histogram(scores: list[float], top: int) -> list[tuple[str, int]]:
+    """Each bar's label and count."""
+    width = math.ceil((top + 1) / BINS)
+    counts = Counter(min(int(score), top) // width for score in scores)
+    bars = []
+    for low in range(0, top + 1, width):
+        high = min(low + width - 1, top)
+        label = str(low) if low == high else f"{low}–{high}"
+        bars.append((label, counts[low // width]))
+    return bars

@@ -1,5 +1,6 @@
 """The grades as CSV."""
 
+import codecs
 from pathlib import Path
 
 from retro_course.marks.spreadsheet import write_csv
@@ -10,28 +11,25 @@ HEADER = ["student", "name", "score", "max_score", "status", "late_penalty", "ce
 
 
 def refuse_to_replace(path: Path) -> None:
-    if (
-        path.exists()
-        and path.stat().st_size
-        and not path.read_bytes().removeprefix(b"\xef\xbb\xbf").startswith(b"student,name,score,")
-    ):
+    content = path.read_bytes() if path.exists() else b""
+    if content and not content.removeprefix(codecs.BOM_UTF8).startswith(b"student,name,score,"):
         raise RetroGamerError(
             f"{path} is not a grades file.", "Writing the grades there would replace it.", "Give --csv another name."
         )
 
 
 def write_grades(path: Path, standings: list[Standing], max_score: float) -> None:
-    rows = [
-        [
-            s.student,
-            s.name,
-            s.score,
-            max_score,
-            s.status,
-            s.penalty or None,
-            s.waiting or None,
-            " ".join(s.flags + s.notes),
-        ]
-        for s in standings
+    write_csv(path, [HEADER, *(_row(standing, max_score) for standing in standings)])
+
+
+def _row(standing: Standing, max_score: float) -> list[object]:
+    return [
+        standing.student,
+        standing.name,
+        standing.score,
+        max_score,
+        standing.status,
+        standing.penalty or None,
+        standing.waiting or None,
+        " ".join(standing.flags + standing.notes),
     ]
-    write_csv(path, [HEADER, *rows])
