@@ -1,0 +1,186 @@
+BEGIN TRANSACTION;
+CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL);
+INSERT INTO "alembic_version" VALUES('e43177bfe90b');
+CREATE TABLE assignment (
+	id VARCHAR(32) NOT NULL, 
+	name VARCHAR(128) NOT NULL, 
+	duedate DATETIME, 
+	course_id VARCHAR(128) NOT NULL, 
+	PRIMARY KEY (id), 
+	UNIQUE (name), 
+	FOREIGN KEY(course_id) REFERENCES course (id)
+);
+INSERT INTO "assignment" VALUES('c39296f1db9e4b22a74062bba46af21d','plain',NULL,'rl');
+CREATE TABLE base_cell (
+	id VARCHAR(32) NOT NULL, 
+	name VARCHAR(128) NOT NULL, 
+	notebook_id VARCHAR(32) NOT NULL, 
+	type VARCHAR(50), 
+	PRIMARY KEY (id), 
+	UNIQUE (name, notebook_id, type), 
+	FOREIGN KEY(notebook_id) REFERENCES notebook (id)
+);
+INSERT INTO "base_cell" VALUES('7874e8fb801f40f18ba3dcaf8687b9e6','double-test','11054df2ff134418865cf71515aa7a66','GradeCell');
+INSERT INTO "base_cell" VALUES('d39c64ab21f345f0a80d6903db9f2f6f','why','11054df2ff134418865cf71515aa7a66','GradeCell');
+INSERT INTO "base_cell" VALUES('09da0b7136814f649acd95e0874e5ed8','double','11054df2ff134418865cf71515aa7a66','SolutionCell');
+INSERT INTO "base_cell" VALUES('8ddbf0dbf61b4693aa475075df9781d4','why','11054df2ff134418865cf71515aa7a66','SolutionCell');
+CREATE TABLE comment (
+	id VARCHAR(32) NOT NULL, 
+	notebook_id VARCHAR(32), 
+	cell_id VARCHAR(32), 
+	auto_comment TEXT, 
+	manual_comment TEXT, 
+	PRIMARY KEY (id), 
+	UNIQUE (cell_id, notebook_id), 
+	FOREIGN KEY(notebook_id) REFERENCES submitted_notebook (id), 
+	FOREIGN KEY(cell_id) REFERENCES base_cell (id)
+);
+INSERT INTO "comment" VALUES('ebc5256d48924d478d8994e53fc4736f','79e456c2c60c4cf797a37210f9f1a618','09da0b7136814f649acd95e0874e5ed8',NULL,NULL);
+INSERT INTO "comment" VALUES('f1543cbcb0ed4049bd6a47af60a66db1','79e456c2c60c4cf797a37210f9f1a618','8ddbf0dbf61b4693aa475075df9781d4',NULL,NULL);
+INSERT INTO "comment" VALUES('72c6348f251e47a79cf4a02dd4057233','d171adc468a543199ce57499977933d6','09da0b7136814f649acd95e0874e5ed8',NULL,NULL);
+INSERT INTO "comment" VALUES('0b635e29425a4cdf8c9098307ea356f6','d171adc468a543199ce57499977933d6','8ddbf0dbf61b4693aa475075df9781d4',NULL,NULL);
+INSERT INTO "comment" VALUES('9aa93f3fa8fa43939015ad8f4fc90c02','e8b341796672475ca9dbb6fca2065958','09da0b7136814f649acd95e0874e5ed8',NULL,NULL);
+INSERT INTO "comment" VALUES('9f1e875e3fd14fe69b745975f69f543c','e8b341796672475ca9dbb6fca2065958','8ddbf0dbf61b4693aa475075df9781d4',NULL,NULL);
+INSERT INTO "comment" VALUES('1e84cd6129b2445ca323dfbb65079d94','28d7c7597c044ca69026c2496a6d1331','09da0b7136814f649acd95e0874e5ed8',NULL,NULL);
+INSERT INTO "comment" VALUES('6f0ae84ed4934c65b1b2a1466e9e4f5d','28d7c7597c044ca69026c2496a6d1331','8ddbf0dbf61b4693aa475075df9781d4',NULL,NULL);
+INSERT INTO "comment" VALUES('85d61b7e6fa84756b1a2ed9e3dd6f911','53f7586e3e04440f8355c30af6434196','09da0b7136814f649acd95e0874e5ed8',NULL,NULL);
+INSERT INTO "comment" VALUES('4b50a325b7b04a7a93bb9dc5d71e0df5','53f7586e3e04440f8355c30af6434196','8ddbf0dbf61b4693aa475075df9781d4',NULL,NULL);
+INSERT INTO "comment" VALUES('66d292adc01f474aa47e04bb85d3249b','b83de6726ef14af8bcb3a8cfa11add54','09da0b7136814f649acd95e0874e5ed8',NULL,NULL);
+INSERT INTO "comment" VALUES('809fa317776b4750827360f46a482e0c','b83de6726ef14af8bcb3a8cfa11add54','8ddbf0dbf61b4693aa475075df9781d4',NULL,'Well put.');
+INSERT INTO "comment" VALUES('750a134986b249b882c912fd181b48da','fe6262b315954191b2bb16d5123fcc04','09da0b7136814f649acd95e0874e5ed8',NULL,NULL);
+INSERT INTO "comment" VALUES('34e6869c85ce4325beeeb5cb6d06a889','fe6262b315954191b2bb16d5123fcc04','8ddbf0dbf61b4693aa475075df9781d4',NULL,NULL);
+CREATE TABLE course (
+	id VARCHAR(128) NOT NULL, 
+	PRIMARY KEY (id), 
+	UNIQUE (id)
+);
+INSERT INTO "course" VALUES('rl');
+CREATE TABLE grade (
+	id VARCHAR(32) NOT NULL, 
+	notebook_id VARCHAR(32), 
+	cell_id VARCHAR(32), 
+	auto_score FLOAT, 
+	manual_score FLOAT, 
+	extra_credit FLOAT, 
+	needs_manual_grade BOOLEAN NOT NULL, 
+	PRIMARY KEY (id), 
+	UNIQUE (cell_id, notebook_id), 
+	FOREIGN KEY(notebook_id) REFERENCES submitted_notebook (id), 
+	FOREIGN KEY(cell_id) REFERENCES base_cell (id)
+);
+INSERT INTO "grade" VALUES('dbdb6606369443a3bcff16eb96d425f8','79e456c2c60c4cf797a37210f9f1a618','7874e8fb801f40f18ba3dcaf8687b9e6',3.0,NULL,NULL,0);
+INSERT INTO "grade" VALUES('a3a27c2aa87c4d988038153bc3ef7629','79e456c2c60c4cf797a37210f9f1a618','d39c64ab21f345f0a80d6903db9f2f6f',NULL,NULL,NULL,1);
+INSERT INTO "grade" VALUES('2a47848a3a39493ca5e9067e1032c55c','d171adc468a543199ce57499977933d6','7874e8fb801f40f18ba3dcaf8687b9e6',3.0,NULL,NULL,0);
+INSERT INTO "grade" VALUES('16c2655925bd4538aed89427e2401ba5','d171adc468a543199ce57499977933d6','d39c64ab21f345f0a80d6903db9f2f6f',NULL,3.0,NULL,1);
+INSERT INTO "grade" VALUES('b9503a3ae9d347dfbae2bc22541ce3ac','e8b341796672475ca9dbb6fca2065958','7874e8fb801f40f18ba3dcaf8687b9e6',3.0,NULL,NULL,0);
+INSERT INTO "grade" VALUES('2e47f44ed50f43d6a330322fcdf0da0f','e8b341796672475ca9dbb6fca2065958','d39c64ab21f345f0a80d6903db9f2f6f',NULL,NULL,NULL,1);
+INSERT INTO "grade" VALUES('34f8836c84d8448db9d204d857cd5243','28d7c7597c044ca69026c2496a6d1331','7874e8fb801f40f18ba3dcaf8687b9e6',3.0,NULL,NULL,0);
+INSERT INTO "grade" VALUES('db0359e2e96b4fd890535549339579bc','28d7c7597c044ca69026c2496a6d1331','d39c64ab21f345f0a80d6903db9f2f6f',NULL,NULL,NULL,1);
+INSERT INTO "grade" VALUES('cf00dc1f9c9b40a597a15ccbf07ea807','53f7586e3e04440f8355c30af6434196','7874e8fb801f40f18ba3dcaf8687b9e6',3.0,NULL,NULL,0);
+INSERT INTO "grade" VALUES('d13dda2831df45ca92b882fb183d99fc','53f7586e3e04440f8355c30af6434196','d39c64ab21f345f0a80d6903db9f2f6f',NULL,NULL,NULL,1);
+INSERT INTO "grade" VALUES('1fcf8c4a34e74fe9ba261efb55ad3af0','b83de6726ef14af8bcb3a8cfa11add54','7874e8fb801f40f18ba3dcaf8687b9e6',3.0,NULL,NULL,0);
+INSERT INTO "grade" VALUES('3d2f00375f474b34b3b18ae3b8a9fb25','b83de6726ef14af8bcb3a8cfa11add54','d39c64ab21f345f0a80d6903db9f2f6f',NULL,3.0,NULL,1);
+INSERT INTO "grade" VALUES('fe94e263c8584cdda9fe624d51227499','fe6262b315954191b2bb16d5123fcc04','7874e8fb801f40f18ba3dcaf8687b9e6',0.0,2.0,NULL,0);
+INSERT INTO "grade" VALUES('8aa5f307da9c438c827c35293be2407a','fe6262b315954191b2bb16d5123fcc04','d39c64ab21f345f0a80d6903db9f2f6f',NULL,NULL,NULL,1);
+CREATE TABLE grade_cells (
+	id VARCHAR(32) NOT NULL, 
+	max_score FLOAT NOT NULL, 
+	cell_type VARCHAR(8) NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(id) REFERENCES base_cell (id)
+);
+INSERT INTO "grade_cells" VALUES('7874e8fb801f40f18ba3dcaf8687b9e6',3.0,'code');
+INSERT INTO "grade_cells" VALUES('d39c64ab21f345f0a80d6903db9f2f6f',4.0,'markdown');
+CREATE TABLE notebook (
+	id VARCHAR(32) NOT NULL, 
+	name VARCHAR(128) NOT NULL, 
+	assignment_id VARCHAR(32), 
+	kernelspec VARCHAR(1024), 
+	PRIMARY KEY (id), 
+	UNIQUE (name, assignment_id), 
+	FOREIGN KEY(assignment_id) REFERENCES assignment (id)
+);
+INSERT INTO "notebook" VALUES('11054df2ff134418865cf71515aa7a66','plain','c39296f1db9e4b22a74062bba46af21d','{"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}');
+CREATE TABLE solution_cells (
+	id VARCHAR(32) NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(id) REFERENCES base_cell (id)
+);
+INSERT INTO "solution_cells" VALUES('09da0b7136814f649acd95e0874e5ed8');
+INSERT INTO "solution_cells" VALUES('8ddbf0dbf61b4693aa475075df9781d4');
+CREATE TABLE source_cell (
+	id VARCHAR(32) NOT NULL, 
+	name VARCHAR(128) NOT NULL, 
+	cell_type VARCHAR(8) NOT NULL, 
+	locked BOOLEAN NOT NULL, 
+	source TEXT, 
+	checksum VARCHAR(128), 
+	notebook_id VARCHAR(32), 
+	PRIMARY KEY (id), 
+	UNIQUE (name, notebook_id), 
+	FOREIGN KEY(notebook_id) REFERENCES notebook (id)
+);
+INSERT INTO "source_cell" VALUES('5a7541eee5164864acca3a2746fda822','double','code',0,'def double(x):
+    # YOUR CODE HERE
+    raise NotImplementedError()','c057dcaa0110547c0d8860f1f6bbe486','11054df2ff134418865cf71515aa7a66');
+INSERT INTO "source_cell" VALUES('b5e0c56f18cb4246b970c1128f87446f','double-test','code',1,'assert double(2) == 4','a30823cf938d75c601a3a9b6c98a07f1','11054df2ff134418865cf71515aa7a66');
+INSERT INTO "source_cell" VALUES('21397e7daad34481993436e4190846c3','why','markdown',0,'YOUR ANSWER HERE','7f4194da1ea26f26506647339121f078','11054df2ff134418865cf71515aa7a66');
+CREATE TABLE student (
+	id VARCHAR(128) NOT NULL, 
+	first_name VARCHAR(128), 
+	last_name VARCHAR(128), 
+	email VARCHAR(128), 
+	lms_user_id VARCHAR(128), 
+	PRIMARY KEY (id)
+);
+INSERT INTO "student" VALUES('by-hand',NULL,NULL,NULL,NULL);
+INSERT INTO "student" VALUES('changed',NULL,NULL,NULL,NULL);
+INSERT INTO "student" VALUES('cleared',NULL,NULL,NULL,NULL);
+INSERT INTO "student" VALUES('flagged',NULL,NULL,NULL,NULL);
+INSERT INTO "student" VALUES('module',NULL,NULL,NULL,NULL);
+INSERT INTO "student" VALUES('marked',NULL,NULL,NULL,NULL);
+INSERT INTO "student" VALUES('overridden',NULL,NULL,NULL,NULL);
+CREATE TABLE submitted_assignment (
+	id VARCHAR(32) NOT NULL, 
+	assignment_id VARCHAR(32), 
+	student_id VARCHAR(128), 
+	timestamp DATETIME, 
+	extension DATETIME, 
+	PRIMARY KEY (id), 
+	UNIQUE (assignment_id, student_id), 
+	FOREIGN KEY(assignment_id) REFERENCES assignment (id), 
+	FOREIGN KEY(student_id) REFERENCES student (id)
+);
+INSERT INTO "submitted_assignment" VALUES('42720d1d9c98414bbedbf8744bde929a','c39296f1db9e4b22a74062bba46af21d','by-hand',NULL,NULL);
+INSERT INTO "submitted_assignment" VALUES('fd5a9de7e08548448dbaf1f17df01031','c39296f1db9e4b22a74062bba46af21d','changed',NULL,NULL);
+INSERT INTO "submitted_assignment" VALUES('8dbeb3f475ce49d8ad56a076e5148edd','c39296f1db9e4b22a74062bba46af21d','cleared',NULL,NULL);
+INSERT INTO "submitted_assignment" VALUES('b91394a7347046a5a868f48743247a9b','c39296f1db9e4b22a74062bba46af21d','flagged',NULL,NULL);
+INSERT INTO "submitted_assignment" VALUES('68aa4ef2767f4085b58845cfacd9576a','c39296f1db9e4b22a74062bba46af21d','module',NULL,NULL);
+INSERT INTO "submitted_assignment" VALUES('383e540d8681406e8240bb1a3ea6589b','c39296f1db9e4b22a74062bba46af21d','marked',NULL,NULL);
+INSERT INTO "submitted_assignment" VALUES('26d2c36de56e4ee582bc1189116d8072','c39296f1db9e4b22a74062bba46af21d','overridden',NULL,NULL);
+CREATE TABLE submitted_notebook (
+	id VARCHAR(32) NOT NULL, 
+	assignment_id VARCHAR(32), 
+	notebook_id VARCHAR(32), 
+	flagged BOOLEAN, 
+	late_submission_penalty FLOAT, 
+	PRIMARY KEY (id), 
+	UNIQUE (notebook_id, assignment_id), 
+	FOREIGN KEY(assignment_id) REFERENCES submitted_assignment (id), 
+	FOREIGN KEY(notebook_id) REFERENCES notebook (id)
+);
+INSERT INTO "submitted_notebook" VALUES('79e456c2c60c4cf797a37210f9f1a618','42720d1d9c98414bbedbf8744bde929a','11054df2ff134418865cf71515aa7a66',1,NULL);
+INSERT INTO "submitted_notebook" VALUES('d171adc468a543199ce57499977933d6','fd5a9de7e08548448dbaf1f17df01031','11054df2ff134418865cf71515aa7a66',1,NULL);
+INSERT INTO "submitted_notebook" VALUES('e8b341796672475ca9dbb6fca2065958','8dbeb3f475ce49d8ad56a076e5148edd','11054df2ff134418865cf71515aa7a66',0,NULL);
+INSERT INTO "submitted_notebook" VALUES('28d7c7597c044ca69026c2496a6d1331','b91394a7347046a5a868f48743247a9b','11054df2ff134418865cf71515aa7a66',1,NULL);
+INSERT INTO "submitted_notebook" VALUES('53f7586e3e04440f8355c30af6434196','68aa4ef2767f4085b58845cfacd9576a','11054df2ff134418865cf71515aa7a66',0,NULL);
+INSERT INTO "submitted_notebook" VALUES('b83de6726ef14af8bcb3a8cfa11add54','383e540d8681406e8240bb1a3ea6589b','11054df2ff134418865cf71515aa7a66',0,NULL);
+INSERT INTO "submitted_notebook" VALUES('fe6262b315954191b2bb16d5123fcc04','26d2c36de56e4ee582bc1189116d8072','11054df2ff134418865cf71515aa7a66',0,NULL);
+CREATE TABLE task_cells (
+	id VARCHAR(32) NOT NULL, 
+	max_score FLOAT NOT NULL, 
+	cell_type VARCHAR(8) NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(id) REFERENCES base_cell (id)
+);
+COMMIT;
