@@ -1,47 +1,19 @@
-"""Work out whose files are whose, in a folder or a zip, whichever way they were collected."""
+"""Open a folder, a zip or a notebook, and work out whose files are whose."""
 
-import hashlib
-import os
-import re
-import unicodedata
+import shlex
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from nbgrader.utils import parse_utc
+from retro_course.hand_in import limits, matching, settling, sorting
+from retro_course.hand_in.people import BY_NAME, EVERYONE, People
+from retro_course.hand_in.sources import folders
+from retro_course.hand_in.submission import FOLDER, UNNAMED, Submission
+from retro_course.hand_in.uploads import Upload, folder_uploads, zip_uploads
+from retro_gamer.errors import RetroGamerError, did_you_mean
 
-from retro_course.hand_in import limits
-from retro_course.hand_in.people import People
-from retro_course.hand_in.uploads import Upload, is_junk, zip_uploads
-from retro_gamer.errors import RetroGamerError
-
-EXCHANGE = re.compile(
-    r"(?P<who>.+?)\+(?P<lesson>[^+]+)\+(?P<time>\d{4}-\d\d-\d\d \d\d.\d\d.\d\d[.\d]* ?(?:[+-]\d+|[^+]*))(\+.*)?"
-)
-CANVAS = re.compile(r"(?P<who>[^_]+(?:_[^_\d]+)*?)_(?P<late>(?i:late)_)?(?P<id>\d+)_(?P<file_id>\d{2,})_(?P<file>.+)")
-MOODLE = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)")
-COPY_MARK = re.compile(r"( ?\(\d+\)|[ _-]+copy ?\d*)+$", re.IGNORECASE)
-WRAPPERS = {"submissions", "submitted", "inbound", "handins", "downloads"}
-PAPERWORK = {".csv", ".tsv", ".xlsx", ".md", ".txt", ".log", ".db"}
-
-
-@dataclass
-class Submission:
-    """A student's latest attempt. `student` depends on the files alone, so a roster never changes it."""
-
-    student: str
-    name: str = ""  # as the source wrote it
-    lms_id: str = ""
-    time: datetime | None = None  # UTC
-    uploads: list[Upload] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-    source: str = "folder"  # or "exchange", "canvas", "moodle", ...: store it, and hand it to `People.identify`
-    file_id: int | None = None  # Canvas's highest: a later upload has a higher one
+__all__ = ["Submission", "open_inbox"]
 
 
 @contextmanager
@@ -50,8 +22,8 @@ def open_inbox(
     lesson: str,
     lessons: list[str],
     *,
-    course_id: str = "",
-    people: People | None = None,
+    course_id: str,
+    people: People,
     student: str | None = None,
 ) -> Iterator[list[Submission]]:
     """The submissions at `path`. `student` is `--student ID`. Call `people.roster` first.
@@ -60,147 +32,185 @@ def open_inbox(
     `grade LESSON "First One_71" --student u1`. Then it need not exist, and there are no submissions: only the alias
     is remembered. So the command must not ask click for an existing path; this raises the error for one that is not.
     """
+    if people.lesson != lesson:
+        people.roster(None, lesson)
+    people.look_again()
+    if student is not None and not path.exists():
+        _settle_by_id(people, path, student)
+        _save(people)
+        yield []
+        return
+    path = path.resolve()
+    with _open(path) as uploads:
+        found = _sorted(uploads, path, lesson, lessons, course_id)
+        if student in (None, BY_NAME):
+            found = _of_the_class(people, found, uploads, path, lessons)
+        else:
+            found = [_of_one_student(people, found, uploads, path, lessons)]
+            settling.settle_files(people, found[0], student)
+        if student == BY_NAME:
+            settling.confirm_names(people, [submission.identity for submission in found])
+        _save(people)
+        yield found
+
+
+def _sorted(uploads: list[Upload], path: Path, lesson: str, lessons: list[str], course_id: str) -> list[Submission]:
+    found = sorting.sort(uploads, path, lesson, lessons, course_id)
+    if not found:
+        raise RetroGamerError(
+            f"There are no submissions of {lesson} in {path}.",
+            "It should hold a folder or a file for each student, nbgrader's exchange, or an LMS's download.",
+            "Check the path and the lesson's name.",
+        )
+    return found
+
+
+def _save(people: People) -> None:
+    people.memory.save()
+    people.look_again()
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[list[Upload]]:
     if not path.exists():
         raise RetroGamerError(f"{path} does not exist.", "There is no such file or folder.", "Check the path.")
     if path.is_dir():
-        yield _sort(_walk(path), path, lesson, lessons)
-    elif path.suffix.lower() == ".ipynb":
-        yield _sort([Upload.of_file(path, PurePosixPath(path.name))], path, lesson, lessons)
-    else:
-        try:
-            archive = zipfile.ZipFile(path)
-        except zipfile.BadZipFile as error:
-            raise RetroGamerError(
-                f"{path} is not a folder, a zip or a notebook.",
-                "If it is meant to be a zip, it was cut short or is in another format.",
-                "Download it again, or unpack it and give the folder.",
-            ) from error
-        with archive:
-            yield _sort(zip_uploads(archive), path, lesson, lessons)
+        yield _within_the_limit(folder_uploads(path), path)
+        return
+    if _is_notebook(path):
+        yield [Upload.of_file(path, PurePosixPath(path.name))]
+        return
+    try:
+        archive = zipfile.ZipFile(path)
+    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        raise RetroGamerError(
+            f"{path} is not a folder, a zip or a notebook.",
+            "If it is meant to be a zip, it was cut short or is in another format.",
+            "Download it again, or unpack it and give the folder.",
+        ) from error
+    with archive:
+        yield _within_the_limit(zip_uploads(archive), path)
 
 
-def _walk(top: Path) -> list[Upload]:
-    uploads: list[Upload] = []
-    for folder, folders, files in os.walk(top):
-        folders[:] = sorted(name for name in folders if not is_junk(name))
-        here = PurePosixPath(Path(folder).relative_to(top).as_posix())
-        links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
-        uploads += [
-            Upload.of_file(Path(folder, name), here / name) for name in sorted(files) + links if not is_junk(name)
-        ]
-        if not files and not folders and here.parts:
-            uploads.append(Upload(here / ".empty", 0, 0, lambda limit: b""))  # an empty folder is still a student
-        if len(uploads) > limits.CLASS_FILES:
-            break
-    return uploads
+def _is_notebook(path: Path) -> bool:
+    return path.is_file() and path.name.lower().endswith((".ipynb", ".ipynb.txt", ".ipynb.json"))
 
 
-def _sort(uploads: list[Upload], path: Path, lesson: str, lessons: list[str]) -> list[Submission]:
+def _within_the_limit(uploads: list[Upload], path: Path) -> list[Upload]:
     if len(uploads) > limits.CLASS_FILES:
         raise RetroGamerError(
             f"{path} has too many files.",
             f"The limit is {limits.CLASS_FILES:,}.",
             "Give a folder that holds only submissions.",
         )
-    if any(
-        EXCHANGE.fullmatch(part) or part in ("inbound", "outbound")
-        for upload in uploads
-        for part in upload.path.parts[:3]
-    ):
-        submissions = _from_exchange(uploads, lesson)
+    return uploads
+
+
+def _settle_by_id(people: People, path: Path, stated: str) -> None:
+    is_a_bare_name = path.resolve().parent == Path.cwd().resolve()
+    if is_a_bare_name and path.name == EVERYONE and stated == BY_NAME:
+        settling.confirm_names(people, [])
+    elif is_a_bare_name and path.name in people.stored() and stated != BY_NAME:
+        settling.settle_stored(people, path.name, stated)
     else:
-        submissions = _from_names(_unwrap(uploads, path, lessons), lesson, lessons)
-    if not submissions:
         raise RetroGamerError(
-            f"There are no submissions of {lesson} in {path}.",
-            "It should hold a folder or a file for each student, nbgrader's exchange, or a Canvas or Moodle download.",
-            "Check the path and the lesson's name.",
+            f"{path} does not exist.",
+            f"There is no such file or folder, and {people.lesson} has no submission with that id.",
+            f"{did_you_mean(path.name, people.stored())}Give a path, or an id from the grades' first column.",
         )
-    return sorted(submissions, key=lambda submission: submission.student)
 
 
-def _from_exchange(uploads: list[Upload], lesson: str) -> list[Submission]:
-    attempts: dict[str, dict[datetime, list[Upload]]] = defaultdict(lambda: defaultdict(list))
-    for upload in uploads:
-        for i, part in enumerate(upload.path.parts[:-1]):
-            if (match := EXCHANGE.fullmatch(part)) and match["lesson"] == lesson:
-                time = parse_utc(re.sub(r" (\d\d).(\d\d).(\d\d)", r" \1:\2:\3", match["time"]))
-                attempts[match["who"]][time].append(replace(upload, path=PurePosixPath(*upload.path.parts[i + 1 :])))
-                break
-    return [
-        Submission(safe_id(who), who, "", max(times), times[max(times)],
-                   [f"The latest of {len(times)} attempts counts."] * (len(times) > 1), source="exchange")
-        for who, times in attempts.items()
-    ]  # fmt: skip
+def _of_the_class(
+    people: People, found: list[Submission], uploads: list[Upload], path: Path, lessons: list[str]
+) -> list[Submission]:
+    work = [submission for submission in found if submission.has_work()]
+    is_nameless = len(work) == 1 and work[0].source == UNNAMED
+    if is_nameless or _is_in_a_students_folder(people, found[0], path, lessons):
+        found = [_as_one(people, work[0], uploads, path, lessons, is_stated=False)]
+    for submission in found:
+        settling.recognise(people, submission)
+    if is_nameless or _is_notebook(path):
+        _require_an_owner(people, found[0], path)
+    by_id: dict[str, Submission] = {}
+    for submission in found:
+        settling.place(people, submission)
+        first = by_id.setdefault(submission.student, submission)
+        if first is not submission:  # two names for one person: the choice of a notebook flags different versions
+            first.uploads += submission.uploads
+            first.flags += submission.flags
+    return [by_id[student] for student in sorted(by_id)]
 
 
-def _unwrap(uploads: list[Upload], path: Path, lessons: list[str]) -> list[Upload]:
-    """Zipping a folder adds a level. Drop it, unless it is a class of one student."""
-    while True:
-        work = [upload for upload in uploads if len(upload.path.parts) > 1 or not _is_paperwork(upload.path)]
-        tops = {upload.path.parts[0] for upload in work}
-        if len(tops) != 1 or any(len(upload.path.parts) == 1 for upload in work):
-            return uploads
-        (top,) = tops
-        inside = [replace(upload, path=PurePosixPath(*upload.path.parts[1:])) for upload in work]
-        handed_in = [upload.path for upload in inside if upload.path.suffix.lower() in (".ipynb", ".zip")]
-        names = {
-            _whose(p.parts[0], len(p.parts) == 1, lessons) for p in handed_in if not p.parts[0].startswith(".")
-        } - {""}
-        from_lms = any(MOODLE.fullmatch(p.parts[0]) or CANVAS.fullmatch(p.parts[0]) for p in handed_in)
-        generic = top.lower() in WRAPPERS or top in lessons or (path.is_file() and top == path.stem and bool(names))
-        if MOODLE.fullmatch(top) or not (len(names) > 1 or from_lms or generic):
-            return uploads
-        uploads = inside
+def _require_an_owner(people: People, submission: Submission, path: Path) -> None:
+    is_known = people.alias(submission.identity) or submission.student in people.stored()
+    if submission.source == UNNAMED and not is_known:
+        why = "Its name does not say, and the next student's file may have the same name."
+    elif settling.could_replace_anothers(people, submission):
+        why = f"Different work is already graded as {submission.student}, which may be another student's."
+    else:
+        return
+    command = shlex.join(["retro-course", "grade", people.lesson, str(path), "--student", "ID"])
+    raise RetroGamerError(f"Whose is {path.name}?", f"{why} Nothing was graded.", f"Say whose it is: {command}")
 
 
-def _is_paperwork(path: PurePosixPath) -> bool:
-    return path.suffix.lower() in PAPERWORK and ".ipynb" not in path.name.lower()
+def _of_one_student(
+    people: People, found: list[Submission], uploads: list[Upload], path: Path, lessons: list[str]
+) -> Submission:
+    work = [submission for submission in found if submission.has_work()] or found
+    named = [submission for submission in work if submission.source != UNNAMED]
+    if _is_in_a_students_folder(people, work[0], path, lessons):
+        return _as_one(people, work[0], uploads, path, lessons, is_stated=True)
+    if len(work) == 1 and named and (_is_notebook(path) or _is_a_student(people, named[0])):
+        return named[0]
+    if len(named) > 1 or any(_is_a_student(people, submission) for submission in named):
+        students = ", ".join(submission.name for submission in work[:5])
+        raise RetroGamerError(
+            f"{path} seems to hold the work of {len(work)} students.",
+            f"--student says whose one submission is, and it has: {students}.",
+            "Give that student's own notebook, folder or zip, or their id in the grades, in place of this path.",
+        )
+    return _as_one(people, work[0], uploads, path, lessons, is_stated=True)
 
 
-def _whose(name: str, is_file: bool, lessons: list[str]) -> str:
-    """A student's name from a file's, less the extension, the lesson's name and marks such as " (1)"."""
-    if is_file:
-        name = COPY_MARK.sub("", re.sub(r"(\.ipynb)?(\.\w{1,5})?$", "", name, count=1, flags=re.IGNORECASE))
-    for lesson in lessons:
-        name = re.sub(rf"[ _-]*{re.escape(lesson)}[ _-]*", " ", name, flags=re.IGNORECASE)
-    return name.strip()
+def _is_a_student(people: People, submission: Submission) -> bool:
+    """Rather than one of a student's own files or folders, such as scratch.ipynb."""
+    if submission.source != FOLDER or submission.student in people.stored():
+        return True
+    return people.find(submission.identity).person is not None
 
 
-def _from_names(uploads: list[Upload], lesson: str, lessons: list[str]) -> list[Submission]:
-    found: dict[str, Submission] = {}
-    for upload in uploads:
-        top, *rest = upload.path.parts
-        if rest and rest[0] in lessons and rest[0] != lesson:
-            continue  # nbgrader's submitted/ folder holds every lesson
-        lms = MOODLE.fullmatch(top) or (None if rest else CANVAS.fullmatch(top))
-        if not lms and (top.startswith(".") or (not rest and _is_paperwork(upload.path))):
-            continue
-        name = lms["who"] if lms else _whose(top, not rest, lessons)
-        student = safe_id(f"{name}_{lms['id']}" if lms else name or top)
-        submission = found.setdefault(student, Submission(student, name, lms["id"] if lms else ""))
-        if lms:
-            submission.source = "canvas" if lms.re is CANVAS else "moodle"
-        inner = [part for part in [lms["file"] if lms else None if rest else top, *rest] if part] or [top]
-        if lms and lms.re is CANVAS:
-            upload = replace(upload, order=int(lms["file_id"]))
-            submission.file_id = max(submission.file_id or 0, int(lms["file_id"]))
-            submission.notes = ["Canvas marks it late, but gives no time: no penalty is applied here."] * bool(
-                lms["late"]
-            )
-        if not name:
-            submission.flags = ["The file's name does not say whose it is."]
-        if inner[-1] == "timestamp.txt":
-            try:
-                submission.time = parse_utc(upload.read(100).decode("utf-8-sig").strip())
-            except (ValueError, OverflowError, limits.Refused):
-                submission.flags.append("Its timestamp.txt does not hold a time, so no late penalty is applied.")
-        submission.uploads.append(replace(upload, path=PurePosixPath(*inner)))
-    return list(found.values())
+def _is_in_a_students_folder(people: People, submission: Submission, path: Path, lessons: list[str]) -> bool:
+    """Whether the path is a notebook that was picked out of one student's folder in a class."""
+    if not _is_notebook(path) or submission.source not in sorting.NAMED_BY_HAND:
+        return False
+    folder = sorting.label_of(path.parent.name, False, lessons).submission()
+    folder.uploads = submission.uploads
+    return _holder_says_whose(people, folder, path.parent, path, is_stated=False)
 
 
-def safe_id(name: str) -> str:
-    """An id that can be a folder's name, and that Formgrader's pages can show: they do not escape it."""
-    name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
-    safe = re.sub(r'[<>"&`\\/:*?|\[\]{}\x00-\x1f]|^\.', "_", name)[:80]
-    return safe if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+def _as_one(
+    people: People, first: Submission, uploads: list[Upload], path: Path, lessons: list[str], is_stated: bool
+) -> Submission:
+    """Everything at the path, as one student's. The name of the zip or the folder that holds it may say whose."""
+    holder = path.parent if _is_notebook(path) else path
+    named = sorting.label_of(holder.name, holder.is_file(), lessons).submission()
+    named.uploads = uploads
+    named.read_timestamp()
+    if not _holder_says_whose(people, named, holder, path, is_stated):
+        named.name = first.name
+        named.take_identity(named.unnamed())
+    return named
+
+
+def _holder_says_whose(people: People, named: Submission, holder: Path, path: Path, is_stated: bool) -> bool:
+    if named.source == UNNAMED:
+        return False
+    if named.source not in settling.CHOSEN_NAMES:
+        return True
+    if named.student in people.stored() and settling.is_known_work(people, named):
+        return True
+    if holder != path or folders.is_vague(named.name):
+        return False
+    if matching.find(people.current_roster, named.identity).person:
+        return True
+    return holder.is_file() and (is_stated or bool(people.alias(named.identity)))  # a folder is often used again

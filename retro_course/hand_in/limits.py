@@ -6,6 +6,8 @@ SUBMISSION_FILES = 1_000
 ZIP_DEPTH = 2  # zips inside a student's zip
 CLASS_FILES = 200_000
 ROSTER_BYTES = 10 * MB
+ROSTER_ROWS = 50_000
+WORKBOOK_BYTES = 100 * MB  # after unzipping
 
 
 class Refused(Exception):
