@@ -3,24 +3,44 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from retro_gamer.files import write_atomically
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
+def looks_like_a_formula(text: str) -> bool:
+    return bool(re.match(r"\s*(?!-$)[=+\-@]", text))
+
+
+def could_run(text: str) -> bool:
+    """Whether it is a formula that could do something. "- well done" calls no function, program or other file."""
+    return bool(re.match(r"\s*(?:[=@]|[+-].*[(|\[\\])", text, re.DOTALL))
+
+
+def number(value: float) -> str:
+    return f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def write_csv(
+    path: Path,
+    rows: Iterable[Sequence[object]],
+    *,
+    needs_quoting: Callable[[str], bool] = looks_like_a_formula,
+    for_excel: bool = True,
+) -> None:
+    """Text that `needs_quoting` gets an apostrophe. Excel needs a byte-order mark to read accents."""
+
     def cell(value: object) -> object:
         if isinstance(value, float):
-            return f"{round(value, 4):g}"
-        return (
-            f"'{value}" if isinstance(value, str) and re.match(r"\s*(?!-$)[=+\-@]", value) else value
-        )  # not a formula
+            return number(value)
+        if isinstance(value, str) and needs_quoting(value):
+            return f"'{value}"
+        return value
 
     text = io.StringIO()
-    csv.writer(text).writerows([map(cell, row) for row in rows])
+    csv.writer(text).writerows(map(cell, row) for row in rows)
     content = text.getvalue()
+    encoding = "utf-8-sig" if for_excel and not content.isascii() else "utf-8"
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(
-        path, content.encode("utf-8" if content.isascii() else "utf-8-sig")
-    )  # Excel needs the mark for accents
+    write_atomically(path, content.encode(encoding, errors="replace"))
