@@ -1,17 +1,16 @@
 """Run an exercise's check without letting the student's code disturb the notebook."""
 
-import builtins
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
-from autograder.checks import find_exercise
+from autograder import driving
 from autograder.exercise import Case, Exercise, Progress
 from autograder.report import CheckFailed, Report
-from retro_gamer.guard import NeverFinished, call_with_time_limit, silenced
+from autograder.time_limit import OutOfTime
 
 
 def diagnose(exercise: str | Exercise, answer: Any, cases: Sequence[Case] = ()) -> Report:
@@ -20,13 +19,17 @@ def diagnose(exercise: str | Exercise, answer: Any, cases: Sequence[Case] = ()) 
     `cases` are hidden ones, tried after the exercise's own. A report never shows them.
     """
     if isinstance(exercise, str):
+        from autograder.checks import find_exercise  # a worker has no such package
+
         exercise = find_exercise(exercise)
     progress = Progress()
     with _undisturbed():
         try:
-            return call_with_time_limit(lambda: exercise.diagnose(answer, cases, progress), exercise.seconds)
-        except NeverFinished:
-            return exercise.never_finished(progress)
+            return driving.answers_run_in.run_check(
+                lambda: exercise.diagnose(answer, cases, progress), exercise.seconds
+            )
+        except OutOfTime as stop:
+            return exercise.out_of_time(stop, progress)
 
 
 def check(exercise: str | Exercise, answer: Any, cases: Sequence[Case] = ()) -> None:
@@ -46,21 +49,15 @@ def require(**answers: Any) -> None:
             raise CheckFailed(report)
 
 
-def _no_input(prompt: object = "") -> NoReturn:
-    raise RuntimeError("a check cannot answer input(); use the function's arguments")
-
-
 @contextmanager
 def _undisturbed() -> Iterator[None]:
-    """Drop prints and warnings, and seed the global generators so that a verdict repeats. Put it all back after."""
-    python_state, numpy_state, real_input = random.getstate(), np.random.get_state(), builtins.input
-    random.seed(2024)
-    np.random.seed(2024)
-    builtins.input = _no_input
+    """Be quiet, and seed the global generators so that a verdict repeats. Put it all back after."""
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()
+    driving.seed_generators(2024)
     try:
-        with silenced():
+        with driving.quietly():
             yield
     finally:
-        builtins.input = real_input
         random.setstate(python_state)
         np.random.set_state(numpy_state)

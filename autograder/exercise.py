@@ -3,16 +3,15 @@
 import copy
 import inspect
 import itertools
-import math
-import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from typing import Any
 
-import numpy as np
-
+from autograder.raised import function_that_raised
 from autograder.report import Report, show
+from autograder.time_limit import SLOW, WAITING, OutOfTime, answered, charged
+from autograder.values import close, without_zeros
+from autograder.values import is_number as is_number
 from retro_gamer.errors import describe
 
 Case = Mapping[str, Any]  # an argument's name -> its value
@@ -50,6 +49,14 @@ CHANGES_ARGUMENT = Mistake(
 ENDLESS_LOOP = Mistake(
     "endless-loop", "it never finished, so the check stopped it.", "Look for an endless loop: what would make it stop?"
 )
+TOO_SLOW = Mistake(
+    "too-slow",
+    "it is too slow, so the check stopped it.",
+    "It does come back, so this is no endless loop. What work does it repeat that it could do once?",
+)
+KEEPS_WAITING = Mistake(
+    "keeps-waiting", "it kept waiting, so the check stopped it.", "Look for a `sleep`, or something that never arrives."
+)
 
 
 @dataclass
@@ -69,30 +76,6 @@ class Outcome:
     changed: dict[str, Any] = field(default_factory=dict)  # the arguments that are no longer as they were given
 
 
-def is_number(value: Any) -> bool:
-    return isinstance(value, Real | np.bool_) or (isinstance(value, np.ndarray) and value.ndim == 0)
-
-
-def close(got: Any, expected: Any, tolerance: float = 1e-6) -> bool:
-    """Equality that forgives rounding, and lets an array or a tuple stand for a list."""
-    if isinstance(got, np.ndarray):
-        got = got.tolist()
-    if is_number(expected):
-        return is_number(got) and abs(got) < 1e300 and math.isclose(got, expected, rel_tol=tolerance, abs_tol=tolerance)
-    if isinstance(expected, dict):
-        same_keys = isinstance(got, dict) and got.keys() == expected.keys()
-        return same_keys and all(close(got[key], item, tolerance) for key, item in expected.items())
-    if isinstance(expected, list | tuple | np.ndarray):
-        same_length = isinstance(got, list | tuple) and len(got) == len(expected)
-        return same_length and all(close(a, b, tolerance) for a, b in zip(got, expected, strict=True))
-    return (type(got) is type(expected) or isinstance(got, str)) and bool(got == expected)
-
-
-def without_zeros(q_table: Mapping[Any, Any]) -> dict[Any, Any]:
-    """A stored 0 means the same as a missing entry."""
-    return {key: value for key, value in q_table.items() if not (is_number(value) and value == 0)}
-
-
 class Exercise:
     """A function that the student writes. Subclass it, and give:
 
@@ -110,7 +93,7 @@ class Exercise:
     parameters: Sequence[str] | None = None  # where they are not simply the keys of a case
     got_label = "you returned"
     tolerance = 1e-6
-    seconds = 3.0
+    seconds = 3.0  # of processor time, for one call of the answer
     endless_loop = ENDLESS_LOOP
     try_pairs = True  # also look for two mistakes at once
 
@@ -138,10 +121,23 @@ class Exercise:
         return self.fail(Mistake("fails-hidden-case", "it passes the visible cases, but not a hidden one.", hint), {})
 
     def judge(self, answer: Any, cases: Sequence[Case], progress: Progress) -> Report:
+        outcomes = self.ask_all(answer, cases, progress)
+        with charged(False):
+            return self.verdict(cases, outcomes)
+
+    def ask_all(self, answer: Any, cases: Sequence[Case], progress: Progress) -> list[Outcome]:
         outcomes = []
-        for progress.case in cases:
-            outcomes.append(self.run(answer, progress.case))
+        for case in cases:
+            progress.case = case
+            outcomes.append(self.ask(answer, case))
         progress.case = None
+        return outcomes
+
+    def ask(self, answer: Any, case: Case) -> Outcome:
+        with charged(True):
+            return self.run(answer, case)
+
+    def verdict(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Report:
         expected = [self.run(self.rule, case) for case in cases]
         for right in expected:
             if right.error:
@@ -178,22 +174,27 @@ class Exercise:
     def attempt(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Outcome:
         try:
             return Outcome(self.call(function, arguments))
-        except (Exception, SystemExit, KeyboardInterrupt) as error:
+        except (Exception, SystemExit) as error:
             return Outcome(error=error)
+        finally:
+            answered()
 
     def run(self, function: Callable[..., Any], case: Case) -> Outcome:
         arguments = self.copy_of(case)
         outcome = self.attempt(function, arguments)
         if outcome.error is None:
-            outcome.changed = {k: v for k, v in arguments.items() if not self.untouched(k, v, case[k])}
+            outcome.changed = self.changes(arguments, case)
         return outcome
+
+    def changes(self, left: dict[str, Any], case: Case) -> dict[str, Any]:
+        return {name: value for name, value in left.items() if not self.untouched(name, value, case[name])}
 
     def untouched(self, name: str, after: Any, before: Any) -> bool:
         return close(without_zeros(after), without_zeros(before)) if name == "q_table" else close(after, before)
 
     def same(self, got: Outcome, expected: Outcome) -> bool:
         if got.error or expected.error:
-            return type(got.error) is type(expected.error)
+            return type(got.error).__name__ == type(expected.error).__name__
         return close(got.value, expected.value, self.tolerance)
 
     def run_wrongly(self, case: Case, mistakes: Sequence[Mistake]) -> Outcome:
@@ -218,7 +219,7 @@ class Exercise:
     def recognise(self, case: Case, outcome: Outcome, outcomes: Sequence[Outcome]) -> Mistake | None:
         """Name a mistake that is not a wrong rule, such as a crash, from the first failing case."""
         if isinstance(outcome.error, NotImplementedError):
-            blank = traceback.extract_tb(outcome.error.__traceback__)[-1].name  # perhaps an earlier exercise
+            blank = function_that_raised(outcome.error)  # perhaps an earlier exercise
             says = NOT_WRITTEN.says if blank == self.name else f"{blank} is {NOT_WRITTEN.says}"
             return Mistake(NOT_WRITTEN.slug, says, NOT_WRITTEN.hint)
         if isinstance(outcome.error, NameError):
@@ -252,6 +253,16 @@ class Exercise:
         return Report(self.name, False, mistake.slug, mistake.says, evidence, f"{mistake.hint} {reread}")
 
     def never_finished(self, progress: Progress) -> Report:
-        return self.fail(
-            self.endless_loop, self.describe_case(progress.case) if progress.case and not progress.hidden else {}
-        )
+        return self.fail(self.endless_loop, self.describe_progress(progress))
+
+    def out_of_time(self, stop: OutOfTime, progress: Progress) -> Report:
+        if stop.reason == WAITING:
+            return self.fail(KEEPS_WAITING, self.describe_progress(progress) | {"it waited": f"{stop.seconds:g} s"})
+        if stop.reason == SLOW:
+            return self.fail(TOO_SLOW, {"it used": f"{stop.seconds:g} s of processor time in all"})
+        report = self.never_finished(progress)
+        report.evidence["it used"] = f"{stop.seconds:g} s of processor time in one call"
+        return report
+
+    def describe_progress(self, progress: Progress) -> dict[str, str]:
+        return self.describe_case(progress.case) if progress.case and not progress.hidden else {}

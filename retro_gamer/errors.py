@@ -48,12 +48,20 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
 def describe(error: BaseException) -> str:
     """An exception from a user's code, with the last line of that code that ran."""
     summary = f"{type(error).__name__}: {error}".removesuffix(": ")
+    place = place_of(error)
+    return f"{summary}\n  {place}" if place else summary
+
+
+def place_of(error: BaseException) -> str:
+    """The last line of a user's code that ran. An error that was raised in another process brings its own `place`."""
+    if isinstance(place := getattr(error, "place", None), str):
+        return place
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_NOT_THE_USERS)]
     frames = [f for f in frames if not f.filename.startswith(_PACKAGES)] or frames
     if not frames:
-        return summary
+        return ""
     frame = frames[-1]
     in_a_cell = "ipykernel_" in frame.filename or frame.filename.startswith("<")
-    place = f"line {frame.lineno}" + ("" if in_a_cell else f" of {Path(frame.filename).name}")
+    line = f"line {frame.lineno}" + ("" if in_a_cell else f" of {Path(frame.filename).name}")
     source = linecache.getline(frame.filename, frame.lineno or 0).strip()
-    return f"{summary}\n  in {frame.name}, {place}" + (f":  {source}" if source else "")
+    return f"in {frame.name}, {line}" + (f":  {source}" if source else "")

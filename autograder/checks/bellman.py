@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.checks.q_tables import recognise_table_crash
-from autograder.exercise import Case, Exercise, Mistake, Outcome
+from autograder.driven import DrivenExercise
+from autograder.drivers.bellman import state_values
+from autograder.exercise import Case, Mistake, Outcome
 
 WORTH = "One outcome is worth its reward now, plus the discounted value of where it leads."
 WEIGH = "Each outcome counts in proportion to its probability, and they all count."
@@ -128,7 +130,7 @@ def _ask(P: Any, values: list[float], state: int = 0, action: int = 0, gamma: fl
     return {"P": P, "values": values, "state": state, "action": action, "gamma": gamma}
 
 
-class ActionValue(Exercise):
+class ActionValue(DrivenExercise):
     name, section = "action_value", "Looking one step ahead"
     cases = {
         "a reward, and nothing after it": _ask({0: {0: [(1.0, 1, 2, False)]}}, [0, 0]),
@@ -193,7 +195,7 @@ def _solve(P: Any, gamma: float = 0.9) -> Case:
     return {"P": P, "gamma": gamma, "tolerance": 1e-9}
 
 
-class ValueIteration(Exercise):
+class ValueIteration(DrivenExercise):
     name, section = "value_iteration", "Value iteration"
     tolerance, try_pairs = 1e-5, False
     endless_loop = Mistake(
@@ -211,11 +213,7 @@ class ValueIteration(Exercise):
         "slippery ice": _solve(ICE, 0.67),
         "values that settle slowly": _solve({0: {0: [(1.0, 0, 1, False)]}}, 0.99),
     }
-
-    def call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        values = function(*arguments.values())
-        is_by_state = isinstance(values, dict) and values.keys() == arguments["P"].keys()
-        return [values[state] for state in arguments["P"]] if is_by_state else values
+    call = staticmethod(state_values)
 
     @staticmethod
     def rule(
@@ -282,7 +280,7 @@ def _claim(P: Any, q_table: dict[tuple[int, int], float], gamma: float = 0.9) ->
     return {"P": P, "q_table": q_table, "gamma": gamma}
 
 
-class BellmanResidual(Exercise):
+class BellmanResidual(DrivenExercise):
     name, section = "bellman_residual", "The equation is a claim"
     cases = {
         "an entry that is too low": _claim(ONE_STEP, {(0, 0): 0.25, (1, 0): 0}),

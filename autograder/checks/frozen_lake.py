@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from autograder.driven import DrivenExercise
 from autograder.exercise import RETURNS_NOTHING, Case, Exercise, Mistake, Outcome
 from autograder.report import show
 from retro_gamer.errors import describe
@@ -23,7 +24,7 @@ def _move(P: Any, state: int, action: int, next_state: int) -> Case:
     return {"P": P, "state": state, "action": action, "next_state": next_state}
 
 
-class ChanceOf(Exercise):
+class ChanceOf(DrivenExercise):
     name, section = "chance_of", "The transition table"
     cases = {
         "a sure move": _move({0: {0: [(1.0, 1, 0, False)]}}, 0, 0, 1),
@@ -96,36 +97,37 @@ class _ScriptedEnv:
     """Pays the given rewards, then stops. Its states are 10, 11, 12, ..."""
 
     def __init__(self, rewards: Sequence[float], ending: str) -> None:
-        self.rewards, self.ending = rewards, ending
-        self.actions: list[Any] = []
-        self.started = False
+        self._rewards = rewards
+        self._ending = ending
+        self._actions: list[Any] = []
+        self._started = False
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         if seed is not None:
             raise _Stop("same-seed")
-        if self.actions and len(self.actions) < len(self.rewards):
+        if self._actions and len(self._actions) < len(self._rewards):
             raise _Stop("resets-every-step")
-        self.started = True
+        self._started = True
         return 10, {}
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        turn = len(self.actions)
-        if not self.started:
+        turn = len(self._actions)
+        if not self._started:
             raise _Stop("no-reset")
-        if turn == len(self.rewards):
-            raise _Stop(f"ignores-{self.ending}")
+        if turn == len(self._rewards):
+            raise _Stop(f"ignores-{self._ending}")
         if callable(action):
             raise _Stop("policy-not-called")
         if action != f"the action for {10 + turn}":
             wrong = {f"the action for {(10, {})}": "reset-not-unpacked", "the action for 10": "stale-state"}
             raise _Stop(wrong.get(str(action), "policy-given-no-state" if "for" in str(action) else "ignores-policy"))
-        self.actions.append(action)
-        last = turn + 1 == len(self.rewards)
+        self._actions.append(action)
+        last = turn + 1 == len(self._rewards)
         return (
             11 + turn,
-            self.rewards[turn],
-            last and self.ending != "truncated",
-            last and self.ending != "terminated",
+            self._rewards[turn],
+            last and self._ending != "truncated",
+            last and self._ending != "terminated",
             {},
         )
 
@@ -153,6 +155,8 @@ MISUSES = [
 
 
 class PlayEpisode(Exercise):
+    """It has no driver, since its environment knows the answer. That stays with the judge, and the worker calls it."""
+
     name, section, parameters = "play_episode", "Episodes", ("env", "policy")
     cases = {
         "one step": {"rewards": [1], "ending": "terminated"},
@@ -168,7 +172,7 @@ class PlayEpisode(Exercise):
 
     @staticmethod
     def rule(env: _ScriptedEnv, policy: Any, result: Callable[[list[float]], Any] = list) -> Any:
-        return result(list(env.rewards))
+        return result(list(env._rewards))
 
     mistakes = [
         Mistake("returns-total", "it returns the total, not the list of rewards.", EVERY_REWARD, result=sum),
@@ -227,7 +231,7 @@ POWERS = "The reward that comes t steps from now is multiplied by gamma t times,
 ALL_OF_THEM = "Every reward adds something to the return."
 
 
-class DiscountedReturn(Exercise):
+class DiscountedReturn(DrivenExercise):
     name, section = "discounted_return", "Returns and discounting"
     cases = {
         "a reward now": {"rewards": [1], "gamma": 0.5},

@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from autograder.exercise import Case, Exercise, Mistake, Outcome, close, is_number
+from autograder.driven import DrivenExercise
+from autograder.drivers.observations import observe_position
+from autograder.exercise import Case, Mistake, Outcome
 from autograder.report import show
-from retro_gamer.games.snake20 import create_game, observe_19
+from autograder.values import close, is_number
+from retro_gamer.games.snake20 import observe_19
 from retro_gamer.games.snake20.game import Position
 
 SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1)]
 EDGES = "x runs from 0 to width - 1, and y from 0 to height - 1."
 CLEAR = "Count the cells that the snake could move through before it hits something. Its own cell is not one."
 REACH = "Count every cell that can be reached by steps up, down, left and right, the start included."
+SENSES = ["retro_gamer.games.snake20.senses:observe_19", "retro_gamer.games.snake20.senses:free_spaces"]
 
 
 def _inside(x: int, y: int, width: int, height: int) -> bool:
@@ -41,8 +45,9 @@ def _look(start: Position, direction: Position, blocked: Any, width: int, height
     return {"start": start, "direction": direction, "blocked": set(blocked), "width": width, "height": height}
 
 
-class RayDistance(Exercise):
+class RayDistance(DrivenExercise):
     name, section = "ray_distance", "How far is clear?"
+    shortcuts = SENSES
     endless_loop = Mistake(
         "endless-loop",
         "it never finished, so the check stopped it.",
@@ -97,8 +102,9 @@ def _fill(start: Position, blocked: Any, width: int, height: int) -> Case:
     return {"start": start, "blocked": set(blocked), "width": width, "height": height}
 
 
-class FreeSpace(Exercise):
+class FreeSpace(DrivenExercise):
     name, section, try_pairs = "free_space", "How much room is there?", False
+    shortcuts = SENSES
     endless_loop = Mistake(
         "endless-loop",
         "it never finished, so the check stopped it.",
@@ -214,7 +220,7 @@ def _position(cells: list[Position], apple: Position) -> Case:
     return {"cells": cells, "apple": apple}
 
 
-class Observe(Exercise):
+class Observe(DrivenExercise):
     name, section, parameters, tolerance = "observe", "Nineteen numbers", ("game",), 1e-4
     cases = {
         "heading right": _position([(5, 3), (4, 3), (3, 3)], (9, 9)),
@@ -223,10 +229,8 @@ class Observe(Exercise):
         "beside its own tail": _position([(6, 6), (6, 5), (5, 5), (5, 6)], (1, 1)),
         "a pocket on one side": _position([(2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 3), (0, 4)], (0, 0)),
     }
-
-    def call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        seen = function(create_game(**arguments))
-        return seen.tolist() if isinstance(seen, np.ndarray) else seen if seen is None else f"a {type(seen).__name__}"
+    call = staticmethod(observe_position)
+    shortcuts = SENSES
 
     @staticmethod
     def rule(game: Any, order: Sequence[int] = range(19), game_as_seen: Callable[..., Any] = lambda snake: None) -> Any:

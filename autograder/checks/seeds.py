@@ -6,34 +6,18 @@ import statistics
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from autograder.exercise import Case, Exercise, Mistake, Outcome
+from autograder.driven import DrivenExercise
+from autograder.drivers.seeds import run_on_stand_ins
+from autograder.exercise import Case, Mistake, Outcome
 from autograder.report import show
 from retro_gamer.experiments import t_value
-from retro_gamer.tabular import Episode
 
 OWN_SEED = "Each run needs its own seed twice: once for the agent's choices, and once for the games."
 FROZEN = "Train first, for the whole budget. Then test the finished table, and score only the test games."
 ONE_EACH = "There is one score for each seed, in order: the mean reward of that run's test games."
 
 
-class _Trainer:
-    """Stands in for a QTrainer. Its rewards spell out how it was seeded and trained."""
-
-    def __init__(self, seed: int) -> None:
-        self.seed, self.skill, self.episodes = seed, 0.0, list[Episode]()
-
-    def train(self, *, episodes: int | None = None, steps: int | None = None) -> None:
-        self.skill += (episodes or 0) + (steps or 0) / 7
-        self.episodes += [Episode(-n - self.seed, 1, True) for n in range(episodes or 0)]
-        self.luck = round(random.random(), 2)
-
-    def evaluate(self, episodes: int = 100, seed: int = 0) -> list[Episode]:
-        centre = 1000 * self.seed + self.skill + getattr(self, "luck", 0)
-        offsets = [-0.5] + [0] * (episodes - 3) + [0.3, 0.2] if episodes > 2 else [-0.5, 0.2][:episodes]
-        return [Episode(centre + offset, 7, True) for offset in offsets]
-
-
-class RunExperiment(Exercise):
+class RunExperiment(DrivenExercise):
     name, section, parameters = "run_experiment", "A harness", ("make_trainer", "seeds", "episodes")
     cases = {
         "one seed": {"seeds": [3], "episodes": 20},
@@ -41,10 +25,8 @@ class RunExperiment(Exercise):
         "the same seed twice": {"seeds": [5, 8, 5], "episodes": 30},
     }
     tolerance = 1e-9
-
-    def call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        random.seed("not yours")
-        return function(lambda seed: _Trainer(seed), arguments["seeds"], arguments["episodes"])
+    shortcuts = ["retro_gamer.experiments:run_seeds", "retro_gamer.experiments:table_trial"]
+    call = staticmethod(run_on_stand_ins)
 
     @staticmethod
     def rule(
@@ -120,17 +102,15 @@ def _differences(baseline: list[float], variant: list[float]) -> list[float]:
     return [new - old for old, new in zip(baseline, variant, strict=True)]
 
 
-class PairedComparison(Exercise):
+class PairedComparison(DrivenExercise):
     name, section = "paired_comparison", "A paired comparison"
+    shortcuts = ["retro_gamer.experiments:compare"]
     cases = {
         "the same gain on every seed": {"baseline": [1, 5, 2], "variant": [3, 7, 4]},
         "different gains": {"baseline": [1, 5, 2], "variant": [2, 8, 4]},
         "a loss": {"baseline": [4, 9, 2], "variant": [3, 5, 1]},
         "gains and losses": {"baseline": [0.31, 0.72, 0.15, 0.58, 0.44], "variant": [0.52, 0.61, 0.49, 0.93, 0.4]},
     }
-
-    def __init__(self) -> None:
-        t_value(2)  # scipy loads now, not against the check's clock
 
     @staticmethod
     def rule(

@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from autograder.exercise import Case, Exercise, Mistake, Outcome
+from autograder.driven import DrivenExercise
+from autograder.drivers.spaces import shrink_picture
+from autograder.exercise import Case, Mistake, Outcome
+from autograder.plain import Opaque, type_name
 from retro_gamer.retro_mode import retro_image
 
 TOWER = (3, 3, 2, 3)
@@ -50,7 +53,7 @@ EXAMPLES = {
 }
 
 
-class _Numbering(Exercise):
+class _Numbering(DrivenExercise):
     section = "One number for four choices"
 
     def recognise(self, case: Case, outcome: Outcome, outcomes: Sequence[Outcome]) -> Mistake | None:
@@ -90,6 +93,7 @@ class FlattenAction(_Numbering):
 
 class UnflattenAction(_Numbering):
     name = "unflatten_action"
+    shortcuts = ["retro_gamer.retro_mode:RetroActions.action"]
     cases = {
         name: {"number": FlattenAction.rule(action, sizes), "sizes": sizes}
         for name, (action, sizes) in EXAMPLES.items()
@@ -122,14 +126,9 @@ class UnflattenAction(_Numbering):
     ]  # fmt: skip
 
     def recognise(self, case: Case, outcome: Outcome, outcomes: Sequence[Outcome]) -> Mistake | None:
-        if hasattr(outcome.value, "__next__"):
+        if isinstance(outcome.value, Opaque) and outcome.value.is_iterator:
             return Mistake("not-a-tuple", "it returns an iterator.", "Put tuple(...) round it.")
         return super().recognise(case, outcome, outcomes)
-
-
-def _picture(seed: int) -> np.ndarray:
-    """Made of 2 × 2 blocks, so that skipping pixels and averaging them are both right."""
-    return np.random.RandomState(seed).randint(1, 250, (84, 84, 3)).astype(np.uint8).repeat(2, 0).repeat(2, 1)
 
 
 PARTS = {"time": slice(0, 3), "keys": slice(3, 6), "picture": slice(6, 84)}
@@ -137,7 +136,7 @@ COLOURS = {"time": (0, 255, 0), "keys": (255, 255, 0)}
 INDEXES = "An image is indexed [row, column], and a slice a:b stops just before b."
 
 
-class RetroObservation(Exercise):
+class RetroObservation(DrivenExercise):
     """A wrong picture is diagnosed by looking at it, part by part."""
 
     name, section, parameters = "retro_observation", "One small picture", ("image", "keys", "time_fraction")
@@ -147,10 +146,8 @@ class RetroObservation(Exercise):
         "no keys": {"keys": 0, "time_fraction": 0.25},
         "no time": {"keys": 3, "time_fraction": 0.0},
     }
-
-    def call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        image = _picture(arguments["keys"])
-        return function(image, *arguments.values()), bool((image != _picture(arguments["keys"])).any())
+    call = staticmethod(shrink_picture)
+    shortcuts = ["retro_gamer.retro_mode:retro_image"]
 
     @staticmethod
     def rule(image: np.ndarray, keys: int, time_fraction: float) -> np.ndarray:
@@ -166,7 +163,7 @@ class RetroObservation(Exercise):
             slug = "returns-nothing" if got is None else "not-an-array"
             return (
                 Mistake(slug, "it does not return an array.", "Return the small picture."),
-                type(got).__name__,
+                type_name(got),
                 "a numpy array",
             )
         if got.shape != right.shape:

@@ -1,154 +1,154 @@
-"""Lesson 8: there is no right answer to compare with, so these checks play the student's game and look for trouble."""
+"""Lesson 8: there is no right answer to compare with, so these checks look for trouble in a trace of random play."""
 
-import copy
 import math
-import random
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from autograder.exercise import (
-    NOT_A_FUNCTION,
-    RETURNS_NOTHING,
-    Case,
-    Exercise,
-    Mistake,
-    Outcome,
-    Progress,
-    is_number,
-)
+from autograder.driven import DrivenExercise
+from autograder.drivers.your_game import KEY_RUNS, play_at_random
+from autograder.exercise import NOT_A_FUNCTION, RETURNS_NOTHING, Case, Mistake, Outcome, Progress
 from autograder.report import Report, show
-from retro_gamer import GameCrashed, GameEnvironment, RetroGamerError
+from autograder.values import is_number
 from retro_gamer.errors import describe
-from retro_gamer.observation import read_board
 
-STEPS, PATIENCE, LARGEST = 150, 4.0, 100  # steps of one random game; seconds to wait for a rare reward; an input's size
+LARGEST = 100  # an input's size
+MORE_SEEDS = 37  # a rare reward is given these to turn up in
+PATIENCE = 4.0  # and this many seconds of processor time
+Step = dict[str, Any]
 
 
 class _Found(Exception):
     def __init__(self, slug: str, says: str, hint: str, **evidence: Any) -> None:
-        self.mistake, self.evidence = Mistake(slug, says, hint), {name: str(value) for name, value in evidence.items()}
+        self.mistake = Mistake(slug, says, hint)
+        self.evidence = {name: str(value) for name, value in evidence.items()}
 
 
-def _play(env: GameEnvironment, seed: int, keys: int = 0) -> Iterator[Any]:
-    """The game, before each step of random play and after the last. `keys` chooses another run of keys."""
-    luck = random.Random(f"{seed} {keys}")
-    env.reset(seed)
-    yield env.game
-    while env.game.playing and env.steps < STEPS:
-        env.step(luck.choice(env.metadata.choices))
-        yield env.game
+class _Crashed(Exception):
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
 
 
-def _position(game: Any) -> Any:
-    return read_board(game).cells, dict(game.state), game.playing
-
-
-class _Project(Exercise):
+class _Project(DrivenExercise):
     """An answer is the function my_game, or the pair of it and another function."""
 
     cases = {f"random game {seed + 1}": {"seed": seed} for seed in range(3)}
     seconds = 12.0  # a game of their own may be slow
+    reading_shortcuts: Sequence[str] = ()
 
-    def diagnose(self, answer: Any, hidden: Sequence[Case], progress: Progress) -> Report:
+    def diagnose_answer(self, answer: Any, hidden: Sequence[Case], progress: Progress) -> Report:
         functions = list(answer) if isinstance(answer, tuple) else [answer]
         if not all(map(callable, functions)):
             return self.fail(NOT_A_FUNCTION, {"it is": show(answer)})
         try:
-            env = functions[0]()
-            if not isinstance(env, GameEnvironment):
-                raise _Found(
-                    "not-an-environment",
-                    "my_game does not return an environment.",
-                    "Return what GameEnvironment.load gives.",
-                    got=show(env),
-                )
-            self.examine(env.copy(), functions[-1], [case["seed"] for case in hidden or self.cases.values()])
+            self.examine(functions, [case["seed"] for case in hidden or self.cases.values()])
         except _Found as found:
             return self.fail(found.mistake, found.evidence)
-        except GameCrashed as crash:
-            return self.fail(
-                Mistake("game-crashes", "the game crashes.", crash.fix), {"": f"{crash.heading}\n{crash.explanation}"}
-            )
-        except RetroGamerError as error:
-            return self.fail(
-                Mistake("does-not-load", "the game does not load.", error.fix),
-                {"": f"{error.heading}\n{error.explanation}"},
-            )
-        except (Exception, SystemExit, KeyboardInterrupt) as error:
-            mistake = self.recognise({}, Outcome(error=error), [])
-            return self.fail(mistake, {"it raised": describe(error)}, crashed=True)
+        except _Crashed as crash:
+            mistake = self.recognise({}, Outcome(error=crash.error), [])
+            return self.fail(mistake, {"it raised": describe(crash.error)}, crashed=True)
         return Report(self.name, True, summary="passed.")
 
-    def examine(self, env: GameEnvironment, function: Callable[..., Any], seeds: list[int]) -> None:
+    def examine(self, functions: list[Any], seeds: list[int]) -> None:
         raise NotImplementedError
 
-    def readings(self, env: GameEnvironment, function: Callable[..., Any], seed: int, keys: int = 0) -> list[Any]:
-        """What the function says at each step of a random game, which it must leave as it found it."""
-        values: list[Any] = []
-        for game in _play(env, seed, keys):
-            before = _position(game)
-            value, again = copy.deepcopy(function(game)), function(game)
-            if value is None:
-                raise _Found(RETURNS_NOTHING.slug, RETURNS_NOTHING.says, RETURNS_NOTHING.hint, turn=game.turn_number)
-            self.inspect(value, values[0] if values else value, game.turn_number)
-            if _position(game) != before:
-                raise _Found("changes-game", "it changes the game.", "It should only look.", turn=game.turn_number)
-            if not np.array_equal(value, again):
-                hint = (
-                    "It must depend on the game alone: training plays many games at once. Keep any count in the game."
-                )
-                raise _Found(
-                    "has-memory", "it gives two answers for one position.", hint, first=show(value), then=show(again)
-                )
-            values.append(value)
-        return values
+    def play(
+        self, functions: list[Any], seeds: list[int], patience: float | None = None
+    ) -> tuple[Step, list[list[list[Step]]]]:
+        """The game's description, and for each seed that was played, its two games."""
+        options = {"shortcuts": list(self.reading_shortcuts), "patience": patience}
+        outcome = self.drive(play_at_random, functions, {"seeds": seeds}, **options)
+        games: dict[tuple[int, int], list[Step]] = defaultdict(list)
+        for event in outcome.value:
+            if "problem" in event:
+                raise _problem(event)
+            if "seed" in event:
+                game = games[event["seed"], event["keys"]]
+                game.append(event)
+                self.check_step(event, game[0])
+        if outcome.error:
+            raise _Crashed(outcome.error)
+        played = [seed for seed in seeds if patience is None or (seed, 0) in games]
+        pairs = [[games[seed, keys] for keys in KEY_RUNS] for seed in played]
+        assert all(game for pair in pairs for game in pair), "the trace lacks a game"
+        return outcome.value[0], pairs
 
-    def inspect(self, value: Any, first: Any, turn: int) -> None:
-        raise NotImplementedError
+    def check_step(self, step: Step, first: Step) -> None:
+        """Raise _Found if something is wrong at this step. `first` is the first of its game."""
 
-    def require_signal(self, env: GameEnvironment, function: Callable[..., Any], seeds: list[int], hint: str) -> None:
-        """It must change, and differently for different keys. A rare reward is given some time to turn up."""
-        deadline, changes, differs, extra = time.monotonic() + PATIENCE, False, False, 0
-        while extra < len(seeds) or (not differs and time.monotonic() < deadline and extra < 40):
-            seed, extra = seeds[extra % len(seeds)] + 1000 * (extra // len(seeds)), extra + 1
-            one, other = (self.readings(env, function, seed, keys) for keys in (0, 1))
-            changes |= any(not np.array_equal(value, one[0]) for value in one + other)
-            differs |= any(not np.array_equal(a, b) for a, b in [*zip(one, other, strict=False), (one[-1], other[-1])])
-        if not changes:
-            raise _Found("never-changes", "it never changed in random play.", hint, always=show(one[0]))
-        if not differs:
-            raise _Found("ignores-player", "it is the same whatever keys are pressed.", hint)
+
+def _problem(event: Step) -> _Found:
+    if event["problem"] == "not-an-environment":
+        says = "my_game does not return an environment."
+        return _Found("not-an-environment", says, "Return what GameEnvironment.load gives.", got=event["got"])
+    says = {"game-crashes": "the game crashes.", "does-not-load": "the game does not load."}[event["problem"]]
+    return _Found(event["problem"], says, str(event["fix"]), **{"": event["got"]})
 
 
 class MyGame(_Project):
     name, section = "my_game", "Describe it"
 
-    def examine(self, env: GameEnvironment, function: Callable[..., Any], seeds: list[int]) -> None:
-        if len(env.metadata.choices) < 2:
-            raise _Found(
-                "one-action",
-                "the agent has nothing to choose between.",
-                "List every key that matters.",
-                actions=env.actions,
-            )
-        stories = [[[_position(game) for game in _play(env, seed, keys)] for seed in seeds] for keys in (0, 1)]
-        if stories[0] == stories[1]:
-            raise _Found(
-                "keys-do-nothing",
-                "none of its actions changes the game.",
-                "Which keys does handle_keystroke read?",
-                actions=env.actions,
-            )
+    def examine(self, functions: list[Any], seeds: list[int]) -> None:
+        game, pairs = self.play(functions[:1], seeds)
+        if game["choices"] < 2:
+            says = "the agent has nothing to choose between."
+            raise _Found("one-action", says, "List every key that matters.", actions=game["actions"])
+        if all(_column(one, "position") == _column(other, "position") for one, other in pairs):
+            says = "none of its actions changes the game."
+            raise _Found("keys-do-nothing", says, "Which keys does handle_keystroke read?", actions=game["actions"])
 
 
-class MyObservation(_Project):
+def _column(game: list[Step], name: str) -> list[Any]:
+    return [step[name] for step in game]
+
+
+def _differ(one: list[Any], other: list[Any]) -> bool:
+    side_by_side = [*zip(one, other, strict=False), (one[-1], other[-1])]
+    return any(not np.array_equal(a, b) for a, b in side_by_side)
+
+
+class _Reading(_Project):
+    """A function that reads the game. What it says must change, and differently for different keys."""
+
+    signal_hint: str
+
+    def examine(self, functions: list[Any], seeds: list[int]) -> None:
+        pairs = self.readings(functions, seeds)
+        if not any(_differ(*pair) for pair in pairs):
+            more = [seeds[n % len(seeds)] + 1000 * (1 + n // len(seeds)) for n in range(MORE_SEEDS)]
+            pairs += self.readings(functions, more, PATIENCE)
+        if all(np.array_equal(value, one[0]) for one, other in pairs for value in one + other):
+            says = "it never changed in random play."
+            raise _Found("never-changes", says, self.signal_hint, always=show(pairs[0][0][0]))
+        if not any(_differ(*pair) for pair in pairs):
+            raise _Found("ignores-player", "it is the same whatever keys are pressed.", self.signal_hint)
+
+    def readings(self, functions: list[Any], seeds: list[int], patience: float | None = None) -> list[list[list[Any]]]:
+        _, pairs = self.play([functions[0], functions[-1]], seeds, patience)
+        return [[_column(game, "value") for game in pair] for pair in pairs]
+
+    def check_step(self, step: Step, first: Step) -> None:
+        value, again, turn = step["value"], step["again"], step["turn"]
+        if value is None:
+            raise _Found(RETURNS_NOTHING.slug, RETURNS_NOTHING.says, RETURNS_NOTHING.hint, turn=turn)
+        self.inspect(value, first["value"], turn)
+        if step["position afterwards"] != step["position"]:
+            raise _Found("changes-game", "it changes the game.", "It should only look.", turn=turn)
+        if not np.array_equal(value, again):
+            says = "it gives two answers for one position."
+            hint = "It must depend on the game alone: training plays many games at once. Keep any count in the game."
+            raise _Found("has-memory", says, hint, first=show(value), then=show(again))
+
+    def inspect(self, value: Any, first: Any, turn: int) -> None:
+        raise NotImplementedError
+
+
+class MyObservation(_Reading):
     name, section = "my_observation", "Design an observation"
-
-    def examine(self, env: GameEnvironment, function: Callable[..., Any], seeds: list[int]) -> None:
-        self.require_signal(env, function, seeds, "Show the agent where it is, compared with the things that matter.")
+    signal_hint = "Show the agent where it is, compared with the things that matter."
+    reading_shortcuts = ["retro_gamer.games.snake20.senses:observe", "retro_gamer.games.tower:observe_cells"]
 
     def inspect(self, value: Any, first: Any, turn: int) -> None:
         where = {"turn": turn, "got": show(value)}
@@ -180,13 +180,9 @@ class MyObservation(_Project):
             )
 
 
-class MyReward(_Project):
+class MyReward(_Reading):
     name, section = "my_reward", "Design a reward"
-
-    def examine(self, env: GameEnvironment, function: Callable[..., Any], seeds: list[int]) -> None:
-        self.require_signal(
-            env, function, seeds, "An agent starts by playing at random. Pay for something that it can stumble on."
-        )
+    signal_hint = "An agent starts by playing at random. Pay for something that it can stumble on."
 
     def inspect(self, value: Any, first: Any, turn: int) -> None:
         if not is_number(value) or not math.isfinite(value):

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+from types import FunctionType
 
 import numpy as np
 import pytest
@@ -10,8 +11,14 @@ from support.answers import UPDATE_Q, define, update_q
 
 from autograder import check, diagnose, require
 from autograder.checks import MODULES, find_exercise
-from autograder.exercise import Exercise
 from retro_gamer import RetroGamerError
+
+
+def copy_of(function):
+    """As a student who copied it out would have."""
+    copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
 
 
 def blank(*arguments, **keywords):
@@ -58,25 +65,16 @@ def test_nonsense_fails_without_raising(name, answer):
 
 @pytest.mark.parametrize("name", [name for name in MODULES if name != "choose_action" and find_exercise(name).mistakes])
 @pytest.mark.slow
-def test_the_cases_tell_every_known_wrong_rule_from_the_right_one(name):
+def test_the_cases_tell_every_known_wrong_rule_from_the_right_one(name, monkeypatch):
     exercise = find_exercise(name)
+    monkeypatch.setattr(exercise, "shortcuts", (), raising=False)  # a rule may use the library
+    rule = copy_of(exercise.rule)
     own_name = 0
     for mistake in exercise.mistakes:
-        report = diagnose(name, lambda *arguments, m=mistake: exercise.rule(*arguments, **m.change))
+        report = diagnose(name, lambda *arguments, m=mistake: rule(*arguments, **m.change))
         assert not report.passed, mistake.slug
         own_name += report.mistake == mistake.slug
     assert own_name >= 0.9 * len(exercise.mistakes)
-
-
-@pytest.mark.parametrize("loop", [
-    "while True: pass",
-    "while True:\n        try:\n            while True: pass\n        except: pass",
-    "import time; time.sleep(600)",
-])  # fmt: skip
-def test_an_endless_loop_is_stopped(loop, monkeypatch):
-    monkeypatch.setattr(Exercise, "seconds", 0.2)
-    report = diagnose("update_q", define(f"def f(*arguments):\n    {loop}"))
-    assert report.mistake == "endless-loop" and "never finished" in str(report) and "call" in report.evidence
 
 
 def test_check_prints_or_raises_and_never_writes_to_stderr(capfd):

@@ -2,8 +2,16 @@
 
 import random
 import textwrap
+import time
 
 import numpy as np
+
+
+def burn(seconds):
+    """Use this much processor time."""
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
 
 
 def define(source, *edits, **names):

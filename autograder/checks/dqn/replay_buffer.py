@@ -1,13 +1,14 @@
 """A replay buffer is a class, so it is judged by a few short stories of pushes and samples."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from autograder.exercise import RETURNS_NOTHING, Case, Exercise, Mistake, Progress, close
+from autograder.driven import DrivenExercise
+from autograder.drivers.dqn import OVERWRITTEN, numbered_transition, push_and_sample
+from autograder.exercise import RETURNS_NOTHING, Case, Mistake, Progress
 from autograder.report import Report, show
+from autograder.values import close
 from retro_gamer.errors import describe
 
 FULL = "When the buffer is full, a new transition pushes out the oldest one, and only that one."
@@ -21,12 +22,9 @@ class _Found(Exception):
         self.mistake, self.evidence = Mistake(slug, says, hint), {"you gave": show(got), "expected": str(expected)}
 
 
-def _transition(n: int) -> tuple[Any, ...]:
-    return np.array([n + 0.25]), n, n + 0.5, np.array([n + 0.75]), n % 2 == 1
-
-
-class ReplayBuffer(Exercise):
+class ReplayBuffer(DrivenExercise):
     name, section, parameters = "ReplayBuffer", "Remembering", ("capacity",)
+    shortcuts = ["retro_gamer.dqn.replay:Replay.add", "retro_gamer.dqn.replay:Replay.sample"]
     cases = {
         "one transition": {"capacity": 3, "pushes": 1, "batch_size": 1},
         "too few for a batch": {"capacity": 3, "pushes": 1, "batch_size": 2},
@@ -38,14 +36,18 @@ class ReplayBuffer(Exercise):
     }
 
     def judge(self, answer: Any, cases: Sequence[Case], progress: Progress) -> Report:
-        for progress.case in cases:
-            story = self.describe_case(progress.case)
-            outcome = self.run(lambda *values: self.tell(answer, *values), progress.case)
-            if isinstance(outcome.error, _Found):
-                return self.fail(outcome.error.mistake, story | outcome.error.evidence)
-            if outcome.error:
-                mistake = self.recognise(progress.case, outcome, [])
-                if mistake is None and progress.case["pushes"] < progress.case["batch_size"]:
+        for case in cases:
+            progress.case = case
+            story = self.describe_case(case)
+            outcome = self.drive(push_and_sample, answer, case, draws=DRAWS)
+            try:
+                self.follow(iter(outcome.value), **case)
+            except _Found as found:
+                return self.fail(found.mistake, story | found.evidence)
+            except StopIteration:  # the story breaks off where the answer crashed
+                assert outcome.error
+                mistake = self.recognise(case, outcome, [])
+                if mistake is None and case["pushes"] < case["batch_size"]:
                     mistake = self.too_early("").mistake
                 return self.fail(mistake, story | {"it raised": describe(outcome.error)}, crashed=True)
         return Report(self.name, True, summary="passed.")
@@ -56,33 +58,26 @@ class ReplayBuffer(Exercise):
             "samples-too-early", "it samples before it holds a whole batch.", "Compare the two sizes first.", got, None
         )
 
-    def tell(self, answer: Any, capacity: int, pushes: int, batch_size: int) -> None:
-        buffer, kept = answer(capacity), list(range(pushes))[-capacity:]
-        if not hasattr(buffer, "push"):
-            raise TypeError("ReplayBuffer(capacity) must give an object with push and sample")
-        if len(buffer):
-            raise _Found(
-                "starts-full",
-                "a new buffer is not empty.",
-                "Each buffer needs an empty list of its own.",
-                len(buffer),
-                0,
-            )
-        for n in range(pushes):
-            transition = _transition(n)
-            buffer.push(*transition)
-            transition[0][0] = transition[3][0] = -99  # as a game that reuses its array would
-        self.check_length(len(buffer), len(kept), pushes, capacity)
+    def follow(self, events: Iterator[Any], capacity: int, pushes: int, batch_size: int) -> None:
+        kept = list(range(pushes))[-capacity:]
+        length = next(events)
+        if length != 0:
+            hint = "Each buffer needs an empty list of its own."
+            raise _Found("starts-full", "a new buffer is not empty.", hint, length, 0)
+        self.check_length(next(events), len(kept), pushes, capacity)
         if len(kept) < batch_size:
-            if (batch := buffer.sample(batch_size)) is not None:
+            batch, _ = next(events)
+            if batch is not None:
                 raise self.too_early(batch)
             return
         batches = []
         for _ in range(DRAWS):
-            batches.append(self.read_batch(buffer.sample(batch_size), batch_size, len(kept)))
-            if len(buffer) != len(kept):
-                raise _Found("sample-removes", "sampling removes transitions.", "Each is meant to be used many times.",
-                             f"a length of {len(buffer)} afterwards", len(kept))  # fmt: skip
+            batch, length = next(events)
+            batches.append(self.read_batch(batch, batch_size, len(kept)))
+            if length != len(kept):
+                hint = "Each is meant to be used many times."
+                got = f"a length of {length} afterwards"
+                raise _Found("sample-removes", "sampling removes transitions.", hint, got, len(kept))
         self.check_draws(batches, kept, batch_size)
 
     @staticmethod
@@ -125,8 +120,8 @@ class ReplayBuffer(Exercise):
                 batch_size,
             )
         for item in batch:
-            right = _transition(next((part for part in item if type(part) is int), 0))
-            if any(close(part, [-99]) for part in item):
+            right = numbered_transition(next((part for part in item if type(part) is int), 0))
+            if any(close(part, [OVERWRITTEN]) for part in item):
                 hint = "Games often reuse one array for every observation. Store a copy of both states."
                 raise _Found(
                     "keeps-reference",

@@ -6,8 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from autograder.exercise import Case, Exercise, Mistake, Outcome, close
+from autograder.driven import DrivenExercise
+from autograder.drivers.dqn import loss_and_gradients, targets_for
+from autograder.exercise import Case, Mistake, Outcome
 from autograder.report import show
+from autograder.values import close
 from retro_gamer.dqn import Batch
 from retro_gamer.errors import describe
 
@@ -74,10 +77,6 @@ TARGET_MISTAKES = [
 ]  # fmt: skip
 
 
-def _tensor(values: Any, name: str) -> Tensor:
-    return torch.tensor(values, dtype={"terminated": torch.bool, "actions": torch.int64}.get(name, torch.float32))
-
-
 def _recognise_tensor_crash(error: BaseException | None) -> Mistake | None:
     said = str(error)
     for words, slug, says, hint in [
@@ -97,7 +96,7 @@ def _batch(rewards: Any, next_q_values: Any, terminated: Any, gamma: float = 0.9
     return {"rewards": rewards, "next_q_values": next_q_values, "terminated": terminated, "gamma": gamma}
 
 
-class TDTargets(Exercise):
+class TDTargets(DrivenExercise):
     name, section, tolerance = "td_targets", "Targets", 1e-4
     cases = {
         "one transition": _batch([1], [[3, 5]], [False]),
@@ -112,18 +111,7 @@ class TDTargets(Exercise):
             0.83,
         ),
     }
-
-    def call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        tensors = {name: _tensor(value, name) for name, value in arguments.items() if name != "gamma"}
-        result = function(*tensors.values(), arguments["gamma"])
-        arguments.update({name: tensor.tolist() for name, tensor in tensors.items()})
-        return (
-            result.tolist()
-            if isinstance(result, Tensor)
-            else result
-            if result is None
-            else f"a {type(result).__name__}"
-        )
+    call = staticmethod(targets_for)
 
     @staticmethod
     def rule(*arguments: Any, finish: Callable[..., Any] = lambda t: t, **parts: Any) -> Any:
@@ -162,17 +150,6 @@ class TDTargets(Exercise):
         return _recognise_tensor_crash(outcome.error) or super().recognise(case, outcome, outcomes)
 
 
-class _Table(torch.nn.Module):
-    """A network that looks its answer up. States 0 to B - 1 are the batch's states, and the rest its next states."""
-
-    def __init__(self, rows: Any) -> None:
-        super().__init__()
-        self.rows = torch.nn.Parameter(_tensor(rows, "rows"))
-
-    def forward(self, states: Tensor) -> Tensor:
-        return self.rows[states[..., 0].long()]
-
-
 def _loss(q_values: Any, actions: Any, *batch: Any) -> Case:
     return {"q_values": q_values, "actions": actions, **_batch(*batch)}
 
@@ -182,7 +159,7 @@ SQUARED = "The loss is the mean, over the batch, of each error squared."
 NETWORKS = "The network judges the states, and the target network judges the next states."
 
 
-class DQNLoss(Exercise):
+class DQNLoss(DrivenExercise):
     name, section, tolerance = "dqn_loss", "The loss", 1e-4
     parameters, try_pairs = ("batch", "network", "target_network"), False
     cases = {
@@ -197,33 +174,8 @@ class DQNLoss(Exercise):
             *TDTargets.cases["a bigger batch"].values(),
         ),
     }
-
-    def call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        given = {name: _tensor(value, name) for name, value in arguments.items() if name != "gamma"}
-        now, later, states = (
-            given["q_values"],
-            given["next_q_values"],
-            torch.arange(len(given["actions"]))[:, None].float(),
-        )
-        # Each network has other values for the states that it is not meant to be asked about.
-        network, target_network = (
-            _Table(torch.cat([now, 2 * later + 11]).tolist()),
-            _Table(torch.cat([3 * now - 13, later]).tolist()),
-        )
-        batch = Batch(
-            states, given["actions"], given["rewards"], states + len(states), given["terminated"], arguments["gamma"]
-        )
-        loss = function(batch, network, target_network)
-        arguments.update({name: given[name].tolist() for name in ("actions", "rewards", "terminated")})
-        if loss is None:
-            return None
-        backward_called = network.rows.grad is not None
-        if isinstance(loss, Tensor) and loss.requires_grad and not backward_called:
-            loss.sum().backward()
-        gradient = None if network.rows.grad is None else network.rows.grad.tolist()
-        leaks = target_network.rows.grad is not None
-        value = loss.tolist() if isinstance(loss, Tensor) else loss
-        return {"loss": value, "gradient": gradient, "target has gradients": leaks, "backward called": backward_called}
+    call = staticmethod(loss_and_gradients)
+    shortcuts = ["retro_gamer.dqn.learner:huber_loss"]
 
     @staticmethod
     def rule(

@@ -1,6 +1,5 @@
 """Epsilon-greedy choice. The answer is random, so it is judged by how often each action comes back."""
 
-import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,8 +9,11 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.q_tables import KEYS, MISSING, recognise_table_crash
-from autograder.exercise import CHANGES_ARGUMENT, RETURNS_NOTHING, Case, Exercise, Mistake, Outcome, Progress, is_number
+from autograder.driven import DrivenExercise
+from autograder.drivers.q_learning import choices
+from autograder.exercise import CHANGES_ARGUMENT, RETURNS_NOTHING, Case, Mistake, Outcome, Progress
 from autograder.report import Report, show
+from autograder.values import is_number
 from retro_gamer.errors import describe
 
 # By Chernoff's bound, a right answer's count is this surprising with a chance below exp(-IMPOSSIBLE) on each side.
@@ -69,8 +71,9 @@ class Sample:
         return {i: _surprise(counts[i], len(self.picks), *chances.get(i, (0, 0))) for i in chances.keys() | counts}
 
 
-class ChooseAction(Exercise):
+class ChooseAction(DrivenExercise):
     name, section = "choose_action", "Explore or exploit"
+    shortcuts = ["retro_gamer.tabular:_BuiltIn.pick"]
     cases = {
         "the best action is last": _choice([0, 9], 0),
         "the best action is first": _choice([9, 2], 0),
@@ -218,17 +221,16 @@ class ChooseAction(Exercise):
     ]  # fmt: skip
 
     def draw(self, answer: Callable[..., Any], sample: Sample, draws: int) -> None:
-        positions = {action: i for i, action in enumerate(sample.case["actions"])}
-
-        def repeatedly(*arguments: Any) -> None:
-            for _ in range(draws):
-                got = answer(*arguments)
-                position = positions.get(got, -1) if isinstance(got, str | int | np.integer) else -1
-                sample.picks.append(position)
-                if position == -1:
-                    sample.strays.append(copy.copy(got))
-
-        sample.outcome = self.run(repeatedly, sample.case)
+        sample.outcome = self.drive(choices, answer, sample.case, draws=draws)
+        if sample.outcome.error:
+            return
+        positions = range(len(sample.case["actions"]))
+        for _, choice in zip(range(draws), sample.outcome.value, strict=True):
+            if isinstance(choice, list):
+                sample.picks.append(-1)
+                sample.strays.append(choice[0])
+            else:
+                sample.picks.append(positions.index(choice))
 
     def judge(self, answer: Any, cases: Sequence[Case], progress: Progress) -> Report:
         samples = [Sample(case) for case in cases]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from autograder.exercise import Exercise, Mistake
+from autograder.driven import DrivenExercise
+from autograder.exercise import Mistake
 
 PAIRS = "Put the snake on any cell. For each of those, on how many cells can the food be?"
 ROWS = "A row is a state. The actions are its columns."
 
 
-class CountStates(Exercise):
+class CountStates(DrivenExercise):
     name, section = "count_states", "How big is the table?"
     cases = {
         "two cells": {"width": 2, "height": 1},

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.checks.q_tables import KEYS, MISSING, recognise_table_crash
-from autograder.exercise import Case, Exercise, Mistake, Outcome, Progress, close, is_number, without_zeros
+from autograder.driven import DrivenExercise
+from autograder.drivers import call_once
+from autograder.drivers.q_learning import table_afterwards
+from autograder.exercise import Case, Mistake, Outcome, Progress
 from autograder.report import Report, show
+from autograder.values import close, is_number, without_zeros
 
 FREE = "In the next state the agent is free to choose again. Which action would it pick?"
 TARGET = "The target is the reward now, plus the discounted value of the next state."
@@ -44,8 +48,10 @@ def _step(table: dict[Any, float], reward: float = 1, alpha: float = 0.5, gamma:
     return case | others | {"alpha": alpha, "gamma": gamma}
 
 
-class UpdateQ(Exercise):
+class UpdateQ(DrivenExercise):
     name, section = "update_q", "The update rule"
+    call = staticmethod(table_afterwards)
+    shortcuts = ["retro_gamer.tabular:_BuiltIn.learn"]
     cases = {
         "an empty table": _step({}),
         "an old value": _step({("s", "left"): 2}),
@@ -72,10 +78,6 @@ class UpdateQ(Exercise):
     def copy_of(self, case: Case) -> dict[str, Any]:
         """One level is all that can change here, and the search for two mistakes makes thousands of copies."""
         return {name: copy.copy(value) for name, value in case.items()}
-
-    def call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-        function(*arguments.values())
-        return without_zeros(arguments["q_table"])
 
     def untouched(self, name: str, after: Any, before: Any) -> bool:
         return name == "q_table" or close(after, before)
@@ -270,19 +272,17 @@ class UpdateQ(Exercise):
     ]  # fmt: skip
 
     def judge(self, answer: Any, cases: Sequence[Case], progress: Progress) -> Report:
-        report = super().judge(answer, cases, progress)
-        if report.passed:
+        outcomes = self.ask_all(answer, cases, progress)
+        report = self.verdict(cases, outcomes)
+        tables = [without_zeros(case["q_table"]) for case in cases]
+        if report.passed or not close([outcome.value for outcome in outcomes], tables):
             return report
-        returned: list[Any] = []
-        for case in cases:
-            outcome = self.run(lambda *arguments: returned.append(answer(*arguments)), case)
-            if not close(outcome.value, without_zeros(case["q_table"])):
-                return report
-        if is_number(returned[0]):
+        returned = self.drive(call_once, answer, cases[0]).value
+        if is_number(returned):
             mistake = Mistake(
                 "not-stored", "it returns the new value, and stores nothing.", "The table itself must change."
             )
-        elif isinstance(returned[0], dict):
+        elif isinstance(returned, dict):
             mistake = Mistake(
                 "copies-table", "it changes a copy of the table.", "The caller keeps using the table it passed in."
             )

@@ -11,7 +11,7 @@ from autograder import diagnose
 from retro_gamer import GameEnvironment
 from retro_gamer.experiments import t_value
 from retro_gamer.games.snake20.game import turned
-from retro_gamer.games.snake20.senses import observe_19
+from retro_gamer.games.snake20.senses import directions, observe_11
 
 ANSWERS = {
     "run_experiment": """
@@ -58,10 +58,11 @@ def free_space(start, blocked, width, height):
     "observe": """
 def observe(game):
     snake = game.get_agent_by_name("snake")
-    (x, y), moves, rest = snake.position, turned(snake.heading), list(observe_19(game))
+    (x, y), moves, rest = snake.position, turned(snake.heading), [0] * 3 + list(observe_11(game)[3:])
+    length = (len(snake.blocked) + 1) / 400
     near = [1 / (1 + ray_distance((x, y), move, snake.blocked, 20, 20)) for move in moves]
     room = [1 - free_space((x + dx, y + dy), snake.blocked, 20, 20) / (400 - len(snake.blocked)) for dx, dy in moves]
-    return np.array(near + rest[3:11] + room + rest[14:])
+    return np.array(near + rest[3:] + room + directions((x, y), snake.tail) + [length])
 """,
     "flatten_action": """
 def flatten_action(action, sizes):
@@ -152,7 +153,14 @@ BANK = {
         ("not-bytes", "return small", "return small / 255"),
     ],
 }  # fmt: skip
-NAMES = {"math": math, "statistics": statistics, "t_value": t_value, "turned": turned, "observe_19": observe_19}
+NAMES = {
+    "math": math,
+    "statistics": statistics,
+    "t_value": t_value,
+    "turned": turned,
+    "observe_11": observe_11,
+    "directions": directions,
+}
 NAMES |= {name: define(ANSWERS[name]) for name in ("ray_distance", "free_space")}
 
 

@@ -1,0 +1,11 @@
+"""Lesson 2's driver."""
+
+from collections.abc import Callable
+from typing import Any
+
+
+def state_values(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    """A dict of every state's value is as good as a list."""
+    values = function(*arguments.values())
+    is_by_state = isinstance(values, dict) and values.keys() == arguments["P"].keys()
+    return [values[state] for state in arguments["P"]] if is_by_state else values
