@@ -84,6 +84,8 @@ def recognise(people: People, submission: Submission) -> None:
 def place(people: People, submission: Submission) -> None:
     """Store it with its owner's other work, if the instructor has said whose it is."""
     _note_fingerprint(people, submission)
+    if submission.lms_id and submission.student not in people.said.aliases:
+        return  # what was said of its name may have been said of a namesake's
     if people.alias(submission.identity):
         owner = people.owner(submission.identity)
         if not _keeps_its_id(people, submission, owner):

@@ -96,6 +96,14 @@ def test_a_nameless_file_is_never_taken_for_the_last_one(desk, name):
     assert desk.work == {"u1": ["u1"], "u2": ["u2"]}
 
 
+def test_a_confirmed_name_does_not_swallow_a_namesakes_work(desk):
+    desk.put({f"in/{moodle('First One_71')}": "first"})
+    desk.grade("in", roster=MOODLE, student="by-name")
+    desk.put({f"in/{moodle('First One_72')}": "namesake"})
+    assert desk.owners("in") == {"First One_71": "First One?", "First One_72": "First One?"}
+    assert desk.work == {"First One_71": ["first"], "First One_72": ["namesake"]}
+
+
 def test_nameless_files_in_a_class_are_kept_apart(desk):
     desk.put(["in/u1.ipynb", f"in/{NB}", "in/03_q_learning (1).ipynb", f"more/{NB}", "more/u2.ipynb"])
     desk.grade("in")
