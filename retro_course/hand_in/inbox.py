@@ -51,7 +51,11 @@ def open_inbox(
         if student == BY_NAME:
             settling.confirm_names(people, [submission.identity for submission in found])
         _save(people)
-        yield found
+        try:
+            yield found
+        except RetroGamerError:  # such as another lesson's work, perhaps with that lesson's roster
+            people.memory.undo()
+            raise
 
 
 def _sorted(uploads: list[Upload], path: Path, lesson: str, lessons: list[str], course_id: str) -> list[Submission]:

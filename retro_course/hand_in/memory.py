@@ -35,6 +35,8 @@ class Memory:
         if self.path.exists():
             self._read()
         self._saved = self._content()
+        self._at_first = self._saved
+        self._rosters_at_first = self._rosters_in_use()
 
     def lesson(self, name: str) -> LessonMemory:
         return self.lessons.setdefault(name, LessonMemory())
@@ -54,10 +56,20 @@ class Memory:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self.path, content)
         self._saved = content
-        in_use = {self.roster, *(lesson.roster for lesson in self.lessons.values())}
-        for copy in self.rosters.glob("?" * 12 + ".*"):
+        in_use = self._rosters_in_use() | self._rosters_at_first
+        for copy in self.rosters.glob("[0-9a-f]" * 12 + "*"):
             if copy.name not in in_use:
                 copy.unlink()
+
+    def undo(self) -> None:
+        """Go back to what it held when it was opened."""
+        if self._saved != self._at_first:
+            write_atomically(self.path, self._at_first)
+            self._saved = self._at_first
+            self._read()
+
+    def _rosters_in_use(self) -> set[str]:
+        return {self.roster, *(lesson.roster for lesson in self.lessons.values())}
 
     def _content(self) -> bytes:
         lessons = {name: asdict(lesson) for name, lesson in self.lessons.items() if lesson != LessonMemory()}

@@ -6,6 +6,8 @@ import shlex
 import pytest
 from support.classroom import zipped
 
+from retro_course.hand_in.inbox import open_inbox
+from retro_course.hand_in.people import People
 from retro_gamer import RetroGamerError
 
 NB = "03_q_learning.ipynb"
@@ -182,6 +184,19 @@ def test_what_cannot_be_settled_changes_nothing(desk, path, student, cause):
     with pytest.raises(RetroGamerError, match=cause):
         desk.grade(path, student=student)
     assert desk.owners() == before
+
+
+def test_a_run_that_is_refused_leaves_the_roster_as_it_was(desk):
+    desk.put({f"in/{moodle('First One_71')}": "", "other.csv": WORKSHEET.replace("71", "85")})
+    desk.grade("in", roster=WORKSHEET)
+    people = People(desk.top / "course")
+    people.roster(desk.top / "other.csv", "03_q_learning")
+    with (
+        pytest.raises(RetroGamerError),
+        open_inbox(desk.top / "in", "03_q_learning", [], course_id="rl", people=people),
+    ):
+        raise RetroGamerError("This is another lesson's work.", "", "")
+    assert desk.owners() == {"First One_71": "First One"}
 
 
 def test_the_roster_is_remembered_but_a_worksheet_only_for_its_lesson(desk):
