@@ -92,8 +92,9 @@ def _from_canvas(roster: Roster | None, identity: Identity) -> Finding:
         people = roster.with_lms_id(identity.lms_id)
         if not people:
             return _not_listed(roster, name, f"Canvas's user id {identity.lms_id} is not on the roster.")
-        names_agree = not people[0].name or people[0].could_be_called(name)
-        return _one_of(people, "" if names_agree else group)
+        if people[0].name and not people[0].could_be_called(name):
+            return _unknown(f"{group}: this id is {people[0]}'s.", people[0])
+        return _one_of(people)
     # This roster's ids may or may not be Canvas's. They are, where the name agrees too.
     if both_agree := [person for person in roster.with_id(identity.lms_id) if person.could_be_called(name)]:
         return _one_of(both_agree)

@@ -38,7 +38,7 @@ def follow(desk, doubt, stated=None):
     ("id,name\n7,Second Two\n", ["007.ipynb", "7.ipynb"], {"007": "?", "7": "Second Two"}),
     ("id,name\n7,First One\n", ["007.ipynb"], {"007": "First One?"}),
     (CANVAS, ["onefirst_11_501_x.ipynb", "other_1042_502_x.ipynb", "twosecond_99_503_x.ipynb"], {"onefirst_11": "First One", "other_1042": "?", "twosecond_99": "?"}),
-    (CANVAS, ["redpandas_11_501_x.ipynb", "twosecondmiddle_22_502_x.ipynb"], {"redpandas_11": "First One?", "twosecondmiddle_22": "Second Two"}),
+    (CANVAS, ["redpandas_11_501_x.ipynb", "twosecondmiddle_22_502_x.ipynb"], {"redpandas_11": "?", "twosecondmiddle_22": "Second Two"}),
     (CANVAS, ["11.ipynb"], {"11": "?"}),
     ("id,name\n11,First One\n22,Second Two\n", ["onefirst_11_501_x.ipynb", "other_22_502_x.ipynb"], {"onefirst_11": "First One", "other_22": "?"}),
     (LIST, ["onefirst_11_501_x.ipynb"], {"onefirst_11": "First One?"}),
