@@ -46,7 +46,7 @@ def _is_a_groups_number(first: re.Match[str], numbered: re.Match[str], lessons: 
     if numbered["entry"] or looks_like_a_group(first["name"]):
         return True
     is_a_date = re.fullmatch(r"20\d\d(\d{4})?", numbered["file_id"])
-    return len(numbered["file_id"]) >= 4 and not is_a_date
+    return len(first["id"]) == 1 and len(numbered["file_id"]) >= 4 and not is_a_date
 
 
 def _label(match: re.Match[str], student: str, name: str, user_id: str) -> Label:

@@ -16,7 +16,8 @@ ADDED = r"my|copy|of|final|version|solutions?|solved|answers|work|done|completed
 def read(name: str, is_file: bool, lessons: list[str], from_drive: bool = False) -> Label:
     stem = EXTENSION.sub("", name, count=1) if is_file else name
     original = COPY_MARK.sub("", stem) if is_file else name
-    if _names_no_one(COPY_MARK.sub("", stem), lessons):
+    is_an_account = not is_file and re.fullmatch(r"[a-z]+\d+", name, re.IGNORECASE) and name not in lessons  # lab12
+    if not is_an_account and _names_no_one(COPY_MARK.sub("", stem), lessons):
         return Label(name, name, UNNAMED)
     whose = _without_lessons(original, lessons)
     if is_file and from_drive:  # there, "essay (1)" is a second student's "essay"

@@ -21,6 +21,7 @@ ATTEMPT = "03_q_learning+2030-01-01 00:00:00.0 UTC+x+y"
     ([f"a/03_q_learning/{NB}", "a/10_prediction/x.ipynb", "b/10_prediction/x.ipynb"], ["a"]),
     (["03_q_learning/a.ipynb", "10_prediction/b.ipynb"], ["a"]),
     ([f"007/{NB}", f"7/{NB}", f"12_{NB}", "q.ipynb", "solution.ipynb"], ["007", "12", "7", "q", "solution"]),
+    ([f"lab1/{NB}", f"hw12/{NB}", "one_11_901_1234567_x.ipynb"], ["hw12", "lab1", "one_11"]),
     ([f"a_2024_{NB}", "b_12_10_prediction.ipynb"], ["a_2024", "b_12"]),
     ([f"outbound/{NB}", f"inbound/{NB}", f"a/{NB}"], ["a", "inbound", "outbound"]),
     ([f"outbound/03_q_learning/{NB}", f"a/outbound/{NB}"], ["a", "outbound"]),
