@@ -76,10 +76,12 @@ class ClassGrader:
         others = self.folders.students() - self.up_to_date - self.recorded - self.removed
         students = sorted(student for student in others if not self.people.replaced(student))
         for attempt, graded in self._grade(self._kept_attempts(students), "Regrading", len(students)):
+            if graded.other_lesson:
+                continue  # the write-up flags whoever is left out of date
             is_repaired_copy = not attempt.stamp.content and not attempt.refusal
             if is_repaired_copy:
                 if recording.would_lose_work(self.gradebook, graded.result):
-                    continue  # it may be the copy that lacks something; the write-up flags it
+                    continue  # it may be the copy that lacks something
                 graded.result.notes = attempt.notes
             self._save(attempt, graded, copy_to_submitted=True)
 

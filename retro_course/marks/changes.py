@@ -50,9 +50,6 @@ class Changes:
         """An answer to a question that has since been taken out of the lesson does not count."""
         return all(self.old.answers.get(key) == self.new.answers.get(key) for key in self.marks)
 
-    def same_attempt(self) -> bool:
-        return self.same_files() if self.old.content and self.new.content else self.same_answers()
-
     def work_changed(self, key: str) -> bool:
         if key not in self.marks:  # its notebook is missing from this attempt
             return key in self.old.answers or key in self.old.scores
@@ -62,10 +59,6 @@ class Changes:
         if answer.kind == "test":
             return not self.same_answers()
         return self.old.answers.get(answer.key) != self.new.answers.get(answer.key)
-
-    def work_is_the_same(self, key: str) -> bool:
-        """Stricter than `not work_changed`: the same answer may call a helper that has changed."""
-        return self.same_attempt() or (key in self.old.work and self.old.work[key] == self.new.work.get(key))
 
     def verdict_changed(self, key: str) -> bool:
         """Giving a test more or fewer points changes its score, but not its verdict."""
@@ -92,7 +85,7 @@ class Changes:
             elif self.verdict_changed(key):
                 reasons.append(f"{cell}'s automatic mark has changed since it was marked by hand. That mark is kept.")
         for key, mark in self.marks.items():
-            if key not in marked_by_hand and self.is_lower(key) and self.work_is_the_same(key):
+            if key not in marked_by_hand and self.is_lower(key) and not self.work_changed(key):
                 reasons.append(self._lower(mark))
         if self.old.answers and not self.new.answers and not self.same_answers():
             reasons.append("A blank notebook has replaced one that had answers. Ask whether that was meant.")
@@ -107,7 +100,7 @@ class Changes:
     def to_remember(self) -> MarkedWork:
         """A test that was not judged this time keeps its last score here, for the next verdict to be compared with."""
         for key in self.old.scores.keys() - self.new.scores.keys():
-            if key in self.marks and self.work_is_the_same(key):
+            if key in self.marks and not self.work_changed(key):
                 self.new.scores[key] = self.old.scores[key]
                 self.new.points[key] = self.old.points[key]
         return self.new
