@@ -6,7 +6,7 @@ import json
 import re
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
@@ -128,14 +128,15 @@ class Attempt:
 
     def keep(self, folder: Path) -> None:
         """One file, so that it is replaced whole or not at all."""
-        record = asdict(replace(self, files=[]))
+        listed = []
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for number, file in enumerate(self.files):
                 member = f"{number}/" + re.sub(r"[^\w.-]", "_", file.path)[-100:]
                 archive.writestr(member, file.content)
-                record["files"].append({"member": member, "path": file.path, "order": file.order})
-            archive.writestr("attempt.json", json.dumps({"retro_course_attempt": FORMAT, **record}, indent=1))
+                listed.append({"member": member, "path": file.path, "order": file.order})
+            record = {"retro_course_attempt": FORMAT, **vars(self), "files": listed}
+            archive.writestr("attempt.json", json.dumps(record, default=vars))
         folder.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / NAME, content.getvalue())
 

@@ -1,13 +1,14 @@
 """One lesson's rows in nbgrader's gradebook, and in the two tables that we add to it.
 
 This uses the tables directly. Loading one submission as an object adds up the whole class's grades several times,
-which would make a batch quadratic. Nothing here commits, and nothing writes a manual mark or comment.
+which would make a batch quadratic. Only `commit` commits, and nothing writes a manual mark or comment.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 from nbgrader import api
@@ -19,6 +20,7 @@ from retro_course.marks.review import Review
 
 STUDENTS = api.Student.__table__
 ASSIGNMENTS = api.Assignment.__table__
+CELLS = api.BaseCell.__table__
 SUBMISSIONS = api.SubmittedAssignment.__table__
 NOTEBOOKS = api.SubmittedNotebook.__table__
 GRADES = api.Grade.__table__
@@ -41,6 +43,38 @@ DUE_DATES = Table(
     Column("utc", DateTime, nullable=False),
     Column("local_time", Text, nullable=False),
 )
+
+# Building a statement takes longer than running it, so those that run for each student are built once.
+# nbgrader's indexes start with the cell or the notebook, so a query must name those or read the whole class.
+LESSON = bindparam("lesson", type_=String)
+STUDENT = bindparam("student", type_=String)
+SUBMISSION = bindparam("submission", type_=String)
+LESSONS_NOTEBOOKS = select(api.Notebook.__table__.c.id).filter_by(assignment_id=LESSON)
+LESSONS_CELLS = select(CELLS.c.id).where(CELLS.c.notebook_id.in_(LESSONS_NOTEBOOKS))
+FIND_STUDENT = select(STUDENTS).filter_by(id=STUDENT)
+FIND_SUBMISSION = select(SUBMISSIONS).filter_by(assignment_id=LESSON, student_id=STUDENT)
+FIND_NOTEBOOKS = select(NOTEBOOKS).where(
+    NOTEBOOKS.c.notebook_id.in_(LESSONS_NOTEBOOKS), NOTEBOOKS.c.assignment_id == SUBMISSION
+)
+OWN_NOTEBOOKS = FIND_NOTEBOOKS.with_only_columns(NOTEBOOKS.c.id)
+FIND_GRADES = select(GRADES).where(GRADES.c.cell_id.in_(LESSONS_CELLS), GRADES.c.notebook_id.in_(OWN_NOTEBOOKS))
+FIND_COMMENTS = select(COMMENTS).where(COMMENTS.c.cell_id.in_(LESSONS_CELLS), COMMENTS.c.notebook_id.in_(OWN_NOTEBOOKS))
+FIND_REVIEW = select(REVIEWS.c.review).filter_by(assignment_id=LESSON, student_id=STUDENT, submission_id=SUBMISSION)
+DELETE_REVIEW = delete(REVIEWS).filter_by(assignment_id=LESSON, student_id=STUDENT)
+
+
+@cache
+def _insert_into(table: Table) -> Any:
+    return insert(table)
+
+
+@cache
+def _update_by_id(table: Table) -> Any:
+    return update(table).where(table.c.id == bindparam("row"))
+
+
+def _by_name(rows: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
+    return {name: rows[id_] for id_, name in names.items() if id_ in rows}
 
 
 @dataclass
@@ -111,77 +145,88 @@ class LessonGradebook:
         return set(reviewed) - self.times().keys()
 
     def name_student(self, student: str, **names: str) -> None:
-        row = self.db.execute(select(STUDENTS).filter_by(id=student)).first()
+        row = self.db.execute(FIND_STUDENT, {"student": student}).first()
         if row is None:
-            self.db.execute(insert(STUDENTS), {"id": student, **names})
+            self._insert(STUDENTS, [{"id": student, **names}])
         elif any(getattr(row, column) != name for column, name in names.items()):
-            self.db.execute(update(STUDENTS).filter_by(id=student).values(**names))
+            self._update(STUDENTS, [{"row": student, **names}])
 
     def add_submission(self, student: str, time: datetime | None) -> None:
-        """Add whichever of its rows are missing. With no time, it keeps that of the attempt before."""
+        """With no time, one that is there keeps the time of the attempt before."""
         self.name_student(student)
-        key = {"assignment_id": self.id, "student_id": student}
-        submission = self.db.scalar(select(SUBMISSIONS.c.id).filter_by(**key))
-        if submission is None:
-            submission = api.new_uuid()
-            self.db.execute(insert(SUBMISSIONS), {"id": submission, "timestamp": time, **key})
-        else:  # always a write, so that no mark can be made by hand between what is read next and the commit
-            timestamp = time or SUBMISSIONS.c.timestamp
-            self.db.execute(update(SUBMISSIONS).filter_by(id=submission).values(timestamp=timestamp))
-        notebooks = {name: row.id for name, row in self._notebooks(submission).items()}
+        submission = self._submission(student)
+        if submission:  # always a write, so that no mark can be made by hand between what is read next and the commit
+            self._update(SUBMISSIONS, [{"row": submission.id, "timestamp": time or submission.timestamp}])
+            self._add_missing_rows(self._rows(submission))
+            return
+        self._insert(SUBMISSIONS, [{"assignment_id": self.id, "student_id": student, "timestamp": time}])
+        self._add_missing_rows(Entry(student, self._submission(student), {}, {}, {}))
+
+    def _add_missing_rows(self, entry: Entry) -> None:
+        notebooks = {name: row.id for name, row in entry.notebooks.items()}
         for notebook, name in self.notebook_names.items():
             if name not in notebooks:
                 notebooks[name] = api.new_uuid()
-                row = {"id": notebooks[name], "notebook_id": notebook, "assignment_id": submission}
-                self.db.execute(insert(NOTEBOOKS), row)
-        for table, cells in [(GRADES, self.graded_cells), (COMMENTS, self.commented_cells)]:
-            present = self._cells(table, cells, list(notebooks.values()))
-            missing = [
-                {"cell_id": cell, "notebook_id": notebooks[key.partition("/")[0]]}
-                for cell, key in cells.items()
-                if key not in present
-            ]
-            if missing:
-                self.db.execute(insert(table), missing)
+                row = {"id": notebooks[name], "notebook_id": notebook, "assignment_id": entry.submission.id}
+                self._insert(NOTEBOOKS, [row])
+
+        def missing(cells: dict[str, str], present: dict[str, Any]) -> list[dict[str, Any]]:
+            absent = {cell: key.partition("/")[0] for cell, key in cells.items() if key not in present}
+            return [{"cell_id": cell, "notebook_id": notebooks[name]} for cell, name in absent.items()]
+
+        self._insert(GRADES, missing(self.graded_cells, entry.grades))
+        self._insert(COMMENTS, missing(self.commented_cells, entry.comments))
 
     @contextmanager
     def entry(self, student: str) -> Iterator[Entry | None]:
         """A student's rows, if they have any. Changes to its review are saved, and Formgrader's flag follows them."""
-        key = {"assignment_id": self.id, "student_id": student}
-        submission = self.db.execute(select(SUBMISSIONS).filter_by(**key)).first()
+        submission = self._submission(student)
         if submission is None:
             yield None
             return
-        notebooks = self._notebooks(submission.id)
-        ids = [row.id for row in notebooks.values()]
-        grades = self._cells(GRADES, self.graded_cells, ids)
-        entry = Entry(student, submission, notebooks, grades, self._cells(COMMENTS, self.commented_cells, ids))
-        saved = self.db.scalar(select(REVIEWS.c.review).filter_by(submission_id=submission.id, **key))
+        entry = self._rows(submission)
+        key = {"lesson": self.id, "student": student}
+        saved = self.db.scalar(FIND_REVIEW, key | {"submission": submission.id})
         if saved:
             entry.review = Review.from_json(saved)
-        flagged = any(row.flagged for row in notebooks.values())
+        flagged = any(row.flagged for row in entry.notebooks.values())
         if entry.review.doubts and not flagged:  # a person has looked, and lets their marks stand
-            by_hand = [grades[key].id for key in entry.marked_by_hand if grades[key].manual_score is not None]
-            self.db.execute(update(GRADES).where(GRADES.c.id.in_(by_hand)).values(needs_manual_grade=False))
+            by_hand = [row for row in entry.grades.values() if row.manual_score is not None]
+            self._update(GRADES, [{"row": row.id, "needs_manual_grade": False} for row in by_hand])
         entry.review.see_flag(flagged)
         yield entry
         review = entry.review.to_json()
         if review != saved:
-            self.db.execute(delete(REVIEWS).filter_by(**key))
-            self.db.execute(insert(REVIEWS), {"submission_id": submission.id, "review": review, **key})
+            self.db.execute(DELETE_REVIEW, key)
+            row = {"assignment_id": self.id, "student_id": student, "submission_id": submission.id, "review": review}
+            self._insert(REVIEWS, [row])
         if entry.review.flagged != flagged:
-            self.db.execute(update(NOTEBOOKS).where(NOTEBOOKS.c.id.in_(ids)).values(flagged=entry.review.flagged))
+            self._update(NOTEBOOKS, [{"row": row.id, "flagged": not flagged} for row in entry.notebooks.values()])
 
-    def _notebooks(self, submission: str) -> dict[str, Any]:
-        query = select(NOTEBOOKS).where(NOTEBOOKS.c.notebook_id.in_(self.notebook_names))
-        rows = self.db.execute(query.filter_by(assignment_id=submission))
-        return {self.notebook_names[row.notebook_id]: row for row in rows}
+    def _submission(self, student: str) -> Any:
+        return self.db.execute(FIND_SUBMISSION, {"lesson": self.id, "student": student}).first()
 
-    def _cells(self, table: Table, cells: dict[str, str], notebooks: list[str]) -> dict[str, Any]:
-        """nbgrader's only index on these tables starts with the cell, so the query has to name the cells."""
-        query = select(table).where(table.c.cell_id.in_(cells), table.c.notebook_id.in_(notebooks))
-        rows = {row.cell_id: row for row in self.db.execute(query)}
-        return {key: rows[cell] for cell, key in cells.items() if cell in rows}
+    def _rows(self, submission: Any) -> Entry:
+        key = {"lesson": self.id, "submission": submission.id}
+        notebooks = {row.notebook_id: row for row in self.db.execute(FIND_NOTEBOOKS, key)}
+        grades = {row.cell_id: row for row in self.db.execute(FIND_GRADES, key)}
+        comments = {row.cell_id: row for row in self.db.execute(FIND_COMMENTS, key)}
+        return Entry(
+            submission.student_id,
+            submission,
+            _by_name(notebooks, self.notebook_names),
+            _by_name(grades, self.graded_cells),
+            _by_name(comments, self.commented_cells),
+        )
+
+    def _insert(self, table: Table, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            self.db.execute(_insert_into(table), rows)
+
+    def _update(self, table: Table, rows: list[dict[str, Any]]) -> None:
+        """In each, "row" is the id."""
+        if rows:
+            self.db.execute(_update_by_id(table), rows)
 
     def write_marks(self, entry: Entry, marks: dict[str, Mark], to_mark_again: list[str]) -> None:
         grades = []
@@ -195,13 +240,12 @@ class LessonGradebook:
         for key, row in entry.comments.items():
             blank = key in marks and marks[key].kind == "answer" and not marks[key].answer
             comments.append({"row": row.id, "auto_comment": "No response." if blank else None})
-        for table, rows in [(GRADES, grades), (COMMENTS, comments)]:
-            if rows:
-                self.db.execute(update(table).where(table.c.id == bindparam("row")), rows)
+        self._update(GRADES, grades)
+        self._update(COMMENTS, comments)
 
     def write_penalty(self, notebook: Any, penalty: float | None) -> None:
         if penalty != notebook.late_submission_penalty:
-            self.db.execute(update(NOTEBOOKS).filter_by(id=notebook.id).values(late_submission_penalty=penalty))
+            self._update(NOTEBOOKS, [{"row": notebook.id, "late_submission_penalty": penalty}])
 
     def scores(self, entry: Entry) -> dict[str, float | None]:
         """None for a cell that has no mark yet. Only extra credit takes a cell above its points."""

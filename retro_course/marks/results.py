@@ -1,7 +1,7 @@
 """What grading found for one student. It is kept as result.json beside their autograded notebook."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from retro_gamer.files import require_version, write_atomically
@@ -54,9 +54,9 @@ class Result:
         return any(mark.answer for mark in self.marks)
 
     def write(self, folder: Path) -> None:
-        record = {"retro_course_result": FORMAT, **asdict(self)}
+        record = {"retro_course_result": FORMAT, **vars(self)}
         del record["version"]
-        write_atomically(folder / NAME, json.dumps(record, indent=1).encode())
+        write_atomically(folder / NAME, json.dumps(record, indent=1, default=vars).encode())
 
     @classmethod
     def read(cls, folder: Path) -> "Result | None":

@@ -5,7 +5,7 @@ transaction as the marks, so that no interruption and no restored backup can par
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from retro_course.marks.changes import MarkedWork
 from retro_gamer.files import require_version
@@ -78,7 +78,7 @@ class Review:
         return doubt.cause in self.causes and all(each.cause != doubt.cause for each in self.doubts)
 
     def to_json(self) -> str:
-        return json.dumps({"retro_course_review": FORMAT, **asdict(self)})
+        return json.dumps({"retro_course_review": FORMAT, **vars(self)}, default=vars)
 
     @classmethod
     def from_json(cls, text: str) -> "Review":
