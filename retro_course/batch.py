@@ -1,9 +1,11 @@
 """The grade command, step by step: back up, grade what is new or out of date, then write up the class."""
 
 import compileall
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 
-from retro_course.class_grader import ClassGrader
+from retro_course.class_grader import ClassGrader, WrongLesson
 from retro_course.grading import sandbox
 from retro_course.grading.lesson import load_lesson
 from retro_course.hand_in.inbox import Submission, open_inbox
@@ -16,17 +18,18 @@ from retro_course.marks.write_up import Summary, WriteUp
 from retro_course.options import Options
 from retro_course.release.course import Course
 from retro_gamer.errors import RetroGamerError
+from retro_gamer.files import write_atomically
 
 
 def grade_class(course: Course, name: str, options: Options) -> Summary:
     folders = Folders(course.directory(), name)
     csv = options.csv or folders.root / "reports" / f"{name}.csv"
     tables.refuse_to_replace(csv)
-    with course.only_writer():
+    with course.only_writer(), _put_back_if_wrong_lesson(folders.root / "people"):
         remarks = course.back_up()
         if take_over(course, folders):
             course.back_up()  # so that the newest backup, too, says what its manual marks were given for
-        people = People(folders.root)
+        people = People(folders.root, folders.directory.autograded_directory)
         roster = people.roster(options.roster, name)
         lms_files.check_column(roster, options.column)
         with _inbox(course, folders, people, options) as submissions:
@@ -38,11 +41,27 @@ def grade_class(course: Course, name: str, options: Options) -> Summary:
                 grader = ClassGrader(course, lesson, gradebook, people, options)
                 grader.grade_inbox(submissions)
                 grader.regrade_kept()
+                people.look_again()
                 write_up = WriteUp(course, lesson, gradebook, people, roster)
                 summary = write_up.write(csv, options.column, options.out_of, grader.passed_over)
     summary.graded_now = len(grader.recorded)
     summary.remarks = remarks + lesson.remarks + summary.remarks
     return summary
+
+
+@contextmanager
+def _put_back_if_wrong_lesson(folder: Path) -> Iterator[None]:
+    """A roster and aliases are remembered as soon as they are given, before the inbox shows whose lesson it is."""
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    try:
+        yield
+    except WrongLesson:
+        for path, content in before.items():
+            write_atomically(path, content)
+        for path in list(folder.rglob("*")):
+            if path.is_file() and path not in before:
+                path.unlink()
+        raise
 
 
 def _inbox(

@@ -28,6 +28,10 @@ from retro_gamer.parallel import run_all, workers_that_fit
 WORKER_MEGABYTES = 500
 
 
+class WrongLesson(RetroGamerError):
+    """All the work in the inbox is another lesson's."""
+
+
 class ClassGrader:
     def __init__(
         self, course: Course, lesson: Lesson, gradebook: LessonGradebook, people: People, options: Options
@@ -198,8 +202,8 @@ class ClassGrader:
         folder.mkdir(parents=True, exist_ok=True)
         result.write(folder)
 
-    def _wrong_lesson(self, other: str) -> RetroGamerError:
-        return RetroGamerError(
+    def _wrong_lesson(self, other: str) -> WrongLesson:
+        return WrongLesson(
             f"This is work on {other}, not {self.lesson.name}.",
             f"Nothing in {self.options.path} answers {self.lesson.name}. No mark has been changed.",
             f"Grade it as {other}, or give the submissions of {self.lesson.name}.",
