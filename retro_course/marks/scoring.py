@@ -49,6 +49,8 @@ class Scoring:
                 standing.notes.append(f"{refusal.text} These marks are an earlier attempt's.")
             if late:
                 standing.notes.append(f"It was {_duration(late)} late; the penalty is {penalty:g}.")
+            if self.due and entry.submission.timestamp and result.digest and not result.time:
+                standing.notes.append("It came with no time, so its lateness is that of the attempt before it.")
         for doubt in review.doubts:
             if doubt.cause != refusal.cause:
                 standing.flag(doubt.text)
