@@ -8,6 +8,9 @@ import pytest
 from support.classroom import DOUBLE, cell, write_plain, zipped
 from support.small_course import NEARLY, STRICT, WRONG, lesson_cells
 
+from retro_course import class_grader
+from retro_course.grading.marking import Graded
+
 pytestmark = pytest.mark.slow
 AWAITS = "awaits manual marks"
 REVIEW = "needs review"
@@ -121,6 +124,34 @@ def test_marks_made_after_stock_autograde_are_flagged_only_if_the_work_changes(s
     small.hand_in("course/submitted", {"b/plain/plain.ipynb": small.notebook(why="Changed.")})
     small.grade("course/submitted")
     assert small.outcomes() == {"a": ("7", "graded"), "b": ("7", REVIEW)}
+
+
+def test_a_failure_of_ours_keeps_the_marks_and_is_tried_again(small, monkeypatch):
+    def fail(job):
+        job.result.refusal = "The grader failed on it."
+        job.result.digest = ""
+        return Graded(job.result)
+
+    small.grade(small.hand_in("class", {"a.ipynb": small.notebook(), "b.ipynb": small.notebook()}))
+    small.set_flag("b", True)
+    small.edit_lesson(test=STRICT)
+    with monkeypatch.context() as patch:
+        patch.setattr(class_grader, "grade", fail)
+        small.grade()
+    assert small.outcomes()["a"] == ("", "could not grade") and small.is_flagged("a")
+    small.grade()
+    assert small.outcomes() == {"a": ("3", AWAITS), "b": ("3", REVIEW)}
+
+
+def test_the_roster_is_remembered_and_two_files_of_one_name_are_two_students(small):
+    small.hand_in(".", {"roster.csv": b"id,name\nu1,First One\nu2,Second Two\nu3,Third Three\n"})
+    late = small.hand_in("late", {"plain.ipynb": small.notebook()}) / "plain.ipynb"
+    small.grade(late, "--student", "u1", "--roster", "roster.csv")
+    late.write_bytes(bytes(small.notebook(WRONG)))
+    assert "--student" in small.grade(late, exit_code=1)
+    small.grade(late, "--student", "u2")
+    rows = [(row["name"], row["score"]) for row in small.rows().values()]
+    assert rows == [("First One", "3"), ("Second Two", "0"), ("Third Three", "")]
 
 
 def test_no_path_needs_something_to_refresh(small):
