@@ -10,8 +10,8 @@ from typing import Any
 import tomlkit
 
 from retro_course.release.course import EDITION, PACKAGE, Course
+from retro_course.release.generate import generated
 from retro_course.release.links import Repository
-from retro_course.release.release import generated
 from retro_course.student.folder import PUBLISHED
 from retro_course.student.lab import title_of
 from retro_gamer.errors import RetroGamerError
