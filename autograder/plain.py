@@ -39,7 +39,7 @@ def type_name(value: Any) -> str:
 
 def safe_repr(value: Any) -> str:
     try:
-        return str.__str__(repr(value))[:LONGEST_REPR]
+        return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value)[:LONGEST_REPR])
     except Exception:
         return f"<a {type(value).__name__}>"
 

@@ -5,29 +5,38 @@ import re
 import textwrap
 from typing import Any
 
-from retro_course.grading.execute import Ran
-from retro_course.grading.lesson import Notebook
-from retro_course.grading.repair import Piece, is_edited
+from retro_course.grading.cells import Notebook
+from retro_course.grading.pictures import pictures_in
+from retro_course.grading.pieces import Piece, is_edited
+from retro_course.grading.task import Ran
 
 COULD_BE_ALIVE = re.compile(r"<|\]\s*[(:]|\\(href|url|style|class|cssId|unicode|require|def|newcommand)|```|~~~")
 
 
-def autograded_notebook(notebook: Notebook, pieces: list[Piece], results: dict[Piece, Ran]) -> str:
+def autograded_notebook(
+    notebook: Notebook, pieces: list[Piece], results: dict[Piece, Ran], files: dict[str, bytes]
+) -> str:
     cells = []
-    for i, piece in enumerate(pieces):
-        by_student = piece.cell is None or (piece.cell.role == "answer" and is_edited(piece))
-        cell = {
-            "cell_type": piece.kind,
-            "id": f"cell-{i}",
-            "metadata": piece.cell.released.metadata if piece.cell else {},
-        }
-        cell["source"] = as_text(piece.source) if by_student and piece.kind != "code" else piece.source
+    for position, piece in enumerate(pieces):
+        metadata = piece.cell.released.metadata if piece.cell else {}
+        cell = {"cell_type": piece.kind, "id": f"cell-{position}", "metadata": metadata, "source": piece.source}
         if piece.kind == "code":
             cell |= {"execution_count": None, "outputs": _outputs(results.get(piece, Ran()))}
-        elif piece.cell and "attachments" in piece.cell.released:
+        elif piece.cell is None or (piece.cell.role == "answer" and is_edited(piece)):
+            cell["source"] = _text_then_pictures(piece, files)
+        elif "attachments" in piece.cell.released:
             cell["attachments"] = piece.cell.released.attachments
         cells.append(cell)
     return json.dumps({"cells": cells, "metadata": notebook.metadata, "nbformat": 4, "nbformat_minor": 5}, indent=1)
+
+
+def _text_then_pictures(piece: Piece, files: dict[str, bytes]) -> str:
+    text = piece.source
+    images = []
+    for number, (reference, url) in enumerate(pictures_in(text, piece.pasted, files).items(), start=1):
+        text = text.replace(reference, f"(picture {number})")
+        images.append(f'<img alt="picture {number}" style="max-width: 100%" src="{url}">')
+    return "\n\n".join([as_text(text), *images])
 
 
 def as_text(markdown: str) -> str:

@@ -1,103 +1,92 @@
 """The instructor's side of a lesson: its cells, its tests and their points."""
 
 import hashlib
-from dataclasses import dataclass, field
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal
 
-import nbformat
-from nbgrader import utils
+from nbgrader.api import Gradebook
 
-from retro_course.grading.code import bound_names
+from retro_course.grading import limits
+from retro_course.grading.cells import Notebook, read_notebook
+from retro_course.grading.other_lessons import Signs, read_signs
+from retro_course.grading.plan import Plan, make_plan
+from retro_course.grading.sandbox import TOP
+from retro_course.grading.trial import try_solution
 from retro_course.marks.assignment import copy_lesson
-from retro_course.release.config import NOT_GRADED
-from retro_course.release.course import PACKAGE, Course
-from retro_course.release.release import generated
-from retro_gamer.errors import RetroGamerError
+from retro_course.release.course import Course
+from retro_course.release.generate import generated
 
-Role = Literal["test", "answer", "locked", "given", "skipped", "prose"]
-
-
-@dataclass
-class Cell:
-    id: str  # nbgrader's grade_id, or else the notebook's own id
-    role: Role
-    released: Any  # the cell as students got it
-    source: str  # with hidden tests; never with solutions
-    points: float | None = None
-    names: set[str] = field(default_factory=set)  # what an answer is meant to define
-    heading: str = ""
-
-
-@dataclass
-class Notebook:
-    name: str
-    cells: list[Cell]
-    metadata: Any
+# What can change a mark, besides the lesson and the submission.
+OUR_CODE = ["autograder/**/*.py", "retro_gamer/**/*.py", "retro_gamer/**/*.toml", "retro_course/grading/*.py"]
+LIBRARIES = ["gymnasium", "ipython", "numpy", "pillow", "retro-games", "scipy", "torch"]
 
 
 @dataclass
 class Lesson:
     name: str
     notebooks: list[Notebook]
+    plans: dict[str, Plan]  # by notebook
     files: dict[str, bytes]  # the instructor's other files, as released
+    signs: Signs
     digest: str
     remarks: list[str]
 
 
-def load_lesson(course: Course, name: str) -> Lesson:
+def load_lesson(course: Course, name: str, seconds: float | None = None) -> Lesson:
     """Read the source as it is now, and bring the gradebook's copy of the tests up to date."""
-    with generated(course, name) as (folder, scratch), course.gradebook() as gradebook:
-        remarks, notebooks = copy_lesson(scratch, gradebook, name), []
-        for path in sorted(folder.glob("*.ipynb")):
-            saved = {cell.name: cell for cell in scratch.find_notebook(path.stem, name).source_cells}
-            notebooks.append(_notebook(path, nbformat.read(course.sources / name / path.name, 4), saved))
-        others = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".ipynb"]
-        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in others}
-    checks = [
-        path.read_bytes() for path in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.parent.glob("autograder/**/*.py")])
-    ]
+    with generated(course, name) as (folder, scratch):
+        lesson = read_lesson(course, folder, scratch, seconds)
+        with course.gradebook() as gradebook:
+            lesson.remarks += copy_lesson(scratch, gradebook, name)
+    return lesson
+
+
+def read_lesson(course: Course, folder: Path, scratch: Gradebook, seconds: float | None = None) -> Lesson:
+    """`folder` and `scratch` are what `generated` gave. `seconds` is the limit for one cell."""
+    name = folder.name
+    notebooks = []
+    for path in sorted(folder.glob("*.ipynb")):
+        saved = {cell.name: cell for cell in scratch.find_notebook(path.stem, name).source_cells}
+        notebooks.append(read_notebook(path, course.sources / name / path.name, saved))
+    others = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".ipynb"]
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in others}
+    plans = {notebook.name: make_plan(notebook.cells, files) for notebook in notebooks}
+    remarks = []
+    for notebook in notebooks:
+        remarks += try_solution(notebook, plans[notebook.name], files, seconds or limits.CELL_SECONDS, course.top)
+    signs = read_signs([course.sources, course.released])
+    return Lesson(name, notebooks, plans, files, signs, _digest(notebooks, plans, files), remarks)
+
+
+def _digest(notebooks: list[Notebook], plans: dict[str, Plan], files: dict[str, bytes]) -> str:
     cells = [
-        (n.name, c.id, c.role, c.source, c.points) for n in notebooks for c in n.cells if c.role != "prose" or c.points
+        (notebook.name, cell.id, cell.role, cell.source, cell.solution, cell.points)
+        for notebook in notebooks
+        for cell in notebook.cells
+        if cell.role != "prose" or cell.points
     ]
-    return Lesson(name, notebooks, files, hashlib.sha256(repr([cells, files, checks]).encode()).hexdigest(), remarks)
+    trials = [(step.in_worker, step.solution_fails) for plan in plans.values() for step in plan.steps.values()]
+    modules = {line.split()[1].partition(".")[0] for plan in plans.values() for line in plan.imports}
+    versions = [_version(name) for name in sorted({*LIBRARIES, *modules})]
+    return hashlib.sha256(
+        repr([cells, trials, files, versions, sys.version_info[:2], _our_code()]).encode()
+    ).hexdigest()
 
 
-def grade_id(cell: Any) -> str | None:
-    return cell.metadata.get("nbgrader", {}).get("grade_id")
+@cache
+def _version(distribution: str) -> str:
+    with suppress(metadata.PackageNotFoundError):
+        return metadata.version(distribution)
+    return ""
 
 
-def _notebook(path: Path, source: Any, saved: dict[str, Any]) -> Notebook:
-    released = nbformat.read(path, 4)
-    if (language := released.metadata.get("kernelspec", {}).get("language", "python")).lower() != "python":
-        raise RetroGamerError(
-            f"{path.name} is in {language}.", "This command grades Python only.", "Use `nbgrader autograde`."
-        )
-    solutions, cells, heading = {grade_id(cell): cell.source for cell in source.cells}, [], ""
-    for i, cell in enumerate(released.cells):
-        name, role = grade_id(cell), _role(cell)
-        if role == "prose":
-            heading = next(
-                (line.strip("# ") for line in cell.source.splitlines()[::-1] if line.startswith("#")), heading
-            )
-        if name in saved:
-            cell.metadata.nbgrader.checksum = saved[name].checksum
-        points = float(cell.metadata.nbgrader.points) if utils.is_grade(cell) or utils.is_task(cell) else None
-        names = bound_names(solutions.get(name, "")) if role == "answer" and cell.cell_type == "code" else set()
-        text = saved[name].source if name in saved else cell.source
-        cells.append(
-            Cell(name or cell.get("id") or f"cell-{i}", role, cell, text, points, names, heading.replace("`", ""))
-        )
-    return Notebook(path.stem, cells, released.metadata)
-
-
-def _role(cell: Any) -> Role:
-    if utils.is_solution(cell):
-        return "answer"
-    if cell.cell_type != "code":
-        return "prose"
-    if utils.is_grade(cell):
-        return "test"
-    if {NOT_GRADED, "skip-execution"} & set(cell.metadata.get("tags", [])):
-        return "skipped"
-    return "locked" if utils.is_locked(cell) else "given"
+def _our_code() -> str:
+    digest = hashlib.sha256()
+    for pattern in OUR_CODE:
+        for path in sorted(TOP.glob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -4,26 +4,13 @@ The result always has the instructor's cells, in the instructor's order. From th
 of answers, and cells that they added: never their metadata, tags, outputs or tests.
 """
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
-from retro_course.grading import limits
+from retro_course.grading.cells import Cell, Notebook
 from retro_course.grading.code import bound_names, definitions, squeezed
-from retro_course.grading.lesson import Cell, Notebook
-from retro_course.hand_in.limits import MB, Refused
+from retro_course.grading.pieces import Piece, is_edited
 from retro_course.hand_in.uploads import File
-
-
-@dataclass(eq=False)
-class Piece:
-    """A cell of the student's notebook, or of the repaired one. `cell` is the instructor's cell that it stands for."""
-
-    kind: str
-    source: str
-    labels: tuple[str, ...] = ()
-    cell: Cell | None = None
 
 
 @dataclass
@@ -40,45 +27,11 @@ class Repair:
         return {p.cell.id: p.source for p in self.pieces if p.cell and p.cell.role == "answer" and is_edited(p)}
 
 
-def is_edited(piece: Piece) -> bool:
-    return piece.cell is None or squeezed(piece.source) not in ("", squeezed(piece.cell.released.source))
-
-
-def read_pieces(file: File) -> list[Piece]:
-    if len(file.content) > limits.NOTEBOOK_BYTES:
-        raise Refused(
-            f"{file.path} is larger than {limits.NOTEBOOK_BYTES // MB} MB. Clear its outputs, and save it again."
-        )
-    try:
-        notebook = json.loads(file.content, strict=False)
-        cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        pieces = [_piece(cell) for cell in cells[: limits.NOTEBOOK_CELLS + 1]]
-    except UnicodeDecodeError as error:
-        raise Refused(f"{file.path} is not UTF-8 text. Save it again from Jupyter.") from error
-    except (ValueError, RecursionError) as error:
-        raise Refused(f"{file.path} is cut short or damaged: it is not valid JSON ({error}).") from error
-    except (LookupError, TypeError, AttributeError) as error:
-        raise Refused(f"{file.path} is not a notebook: it has no list of cells.") from error
-    if len(pieces) > limits.NOTEBOOK_CELLS or sum(len(piece.source) for piece in pieces) > limits.CODE_CHARACTERS:
-        raise Refused(
-            f"{file.path} has more than {limits.NOTEBOOK_CELLS:,} cells or {limits.CODE_CHARACTERS:,} characters in them."
-        )
-    return pieces
-
-
-def _piece(cell: dict[str, Any]) -> Piece:
-    source = "".join(cell.get("source") or cell.get("input") or "").encode(errors="replace").decode()
-    metadata = cell["metadata"] if isinstance(cell.get("metadata"), dict) else {}
-    nbgrader = metadata["nbgrader"] if isinstance(metadata.get("nbgrader"), dict) else {}
-    labels = tuple(
-        label for label in (nbgrader.get("grade_id"), cell.get("id"), metadata.get("id")) if isinstance(label, str)
-    )
-    return Piece("code" if cell.get("cell_type") == "code" else "markdown", source.replace("\r\n", "\n"), labels)
-
-
-def repair(file: File, notebook: Notebook) -> Repair:
-    pieces, result = read_pieces(file), Repair(file)
+def repair(file: File, pieces: list[Piece], notebook: Notebook, shared: set[str]) -> Repair:
+    """`shared` is text that other lessons have too."""
+    result = Repair(file)
     _identify(pieces, notebook, result)
+    result.recognised = len({piece.cell.id for piece in pieces if piece.cell and _is_this_lessons(piece, shared)})
     pieces = _separate_edits(_rejoin(pieces, result), result)
     for cell in notebook.cells:
         if cell.role == "answer" and cell.names:
@@ -94,18 +47,28 @@ def _identify(pieces: list[Piece], notebook: Notebook, result: Repair) -> None:
     for i, cell in enumerate(notebook.cells):
         for text in {squeezed(cell.released.source), squeezed(cell.source)}:
             by_text[text].append(i)
-    place, last, unlabelled = {cell.id: i for i, cell in enumerate(notebook.cells)}, -1, 0
+    place = {cell.id: i for i, cell in enumerate(notebook.cells)}
+    last = -1
+    unlabelled = 0
     for piece in pieces:
         piece.cell = next((by_label[label] for label in piece.labels if label in by_label), None)
-        if piece.cell is None and squeezed(piece.source) and (same := by_text.get(squeezed(piece.source))):
-            piece.cell = notebook.cells[next((i for i in same if i > last), same[-1])]  # stubs all read alike
+        text = squeezed(piece.source)
+        if piece.cell is None and text and text in by_text:
+            later = [i for i in by_text[text] if i > last]  # stubs all read alike
+            piece.cell = notebook.cells[later[0] if later else by_text[text][-1]]
             unlabelled += 1
-        last = place[piece.cell.id] if piece.cell else last
-    # Lessons share labels such as "setup", and their closing words. Tests, answers and whole cells of text are their own.
-    own = {p.cell.id for p in pieces if p.cell and (p.cell.role in ("test", "answer") or not is_edited(p))}
-    result.recognised = len(own)
+        if piece.cell:
+            last = place[piece.cell.id]
     if unlabelled > 1:
         result.notes.append(f"{unlabelled} cells had lost their labels, and were recognised by their text.")
+
+
+def _is_this_lessons(piece: Piece, shared: set[str]) -> bool:
+    """Lessons share labels such as "setup", their stubs and their closing words."""
+    assert piece.cell
+    if piece.cell.role in ("test", "answer") and piece.cell.id in piece.labels:
+        return True
+    return not is_edited(piece) and squeezed(piece.source) not in shared
 
 
 def _rejoin(pieces: list[Piece], result: Repair) -> list[Piece]:
@@ -136,7 +99,7 @@ def _separate_edits(pieces: list[Piece], result: Repair) -> list[Piece]:
             continue
         if cell.role == "prose":
             if squeezed(piece.source).startswith(squeezed(cell.source)) or piece.kind == "code":
-                separated.append(Piece(piece.kind, piece.source.removeprefix(cell.source).strip()))
+                separated.append(Piece(piece.kind, piece.source.removeprefix(cell.source).strip(), pasted=piece.pasted))
             continue
         if cell.role != "skipped":
             result.notes.append(f"The cell {cell.id} differed from the instructor's, which was put back.")
@@ -172,7 +135,8 @@ def _find_answers_by_place(pieces: list[Piece], notebook: Notebook, result: Repa
     """An answer that is still missing is whatever was added between its neighbours."""
     place = {cell.id: i for i, cell in enumerate(notebook.cells)}
     answered = {piece.cell.id for piece in pieces if piece.cell and is_edited(piece)}
-    before, added = -1, list[Piece]()
+    before = -1
+    added: list[Piece] = []
     for piece in [*pieces, None]:
         if piece and piece.cell is None:
             added.append(piece)
@@ -190,32 +154,59 @@ def _find_answers_by_place(pieces: list[Piece], notebook: Notebook, result: Repa
                     result.notes.append(f"The answer {cells[0].id} was found by its place in the notebook.")
                 elif found and cells:
                     result.flags.append(f"An added cell may answer one of: {', '.join(cell.id for cell in cells)}.")
-            before, added = after, []
+            before = after
+            added = []
 
 
 def _assemble(pieces: list[Piece], notebook: Notebook, result: Repair) -> None:
-    own, following, anchor = defaultdict(list), defaultdict(list), None
+    own = defaultdict(list)
+    following = defaultdict(list)  # the added cells, by the instructor's cell that they come after
+    anchor = None
     for piece in pieces:
         if piece.cell:
-            own[anchor := piece.cell.id].append(piece)
+            anchor = piece.cell.id
+            own[anchor].append(piece)
         elif piece.source.strip():
             following[anchor].append(piece)
     result.pieces += following[None]
     for cell in notebook.cells:
-        kind, source = cell.released.cell_type, cell.source
-        versions = list({squeezed(p.source): p for p in own[cell.id] if is_edited(p)}.values())
-        if cell.role == "answer" and len(own[cell.id]) > 1 and len({p.labels[:1] for p in own[cell.id]}) == 1:
-            result.notes.append(f"The answer {cell.id} was in {len(own[cell.id])} cells.")
-        if cell.role in ("answer", "given") and versions:
-            if cell.role == "answer" and any(piece.kind != kind for piece in versions):
-                result.notes.append(f"The answer {cell.id} was changed back to a {kind} cell.")
-            if sum(bool(cell.names & bound_names(piece.source)) for piece in versions) > 1:
-                result.flags.append(
-                    f"There are different answers to {cell.id}. They ran in order, so the last one counts."
-                )
-            if kind == "code":
-                result.pieces += [Piece(kind, piece.source) for piece in versions[:-1]]
-            source = versions[-1].source if kind == "code" else "\n\n".join(piece.source for piece in versions)
-        elif not own[cell.id] and cell.role in ("test", "answer", "locked"):
-            result.notes.append(f"The cell {cell.id} was missing, and the instructor's was put in.")
-        result.pieces += [Piece(kind, source, cell=cell), *following[cell.id]]
+        _remark_on_count(cell, own[cell.id], result)
+        result.pieces += _merged(cell, own[cell.id], result)
+        result.pieces += following[cell.id]
+    _flag_unseen_questions(notebook, {name for name, found in own.items() if found}, result)
+
+
+def _remark_on_count(cell: Cell, pieces: list[Piece], result: Repair) -> None:
+    are_copies = len(pieces) > 1 and len({piece.labels[:1] for piece in pieces}) == 1
+    if cell.role == "answer" and are_copies:
+        result.notes.append(f"The answer {cell.id} was in {len(pieces)} cells.")
+    if not pieces and cell.role in ("test", "answer", "locked"):
+        result.notes.append(f"The cell {cell.id} was missing, and the instructor's was put in.")
+
+
+def _merged(cell: Cell, pieces: list[Piece], result: Repair) -> list[Piece]:
+    """The instructor's cell, with the student's text where they were meant to write."""
+    kind = cell.released.cell_type
+    versions = list({squeezed(piece.source): piece for piece in pieces if is_edited(piece)}.values())
+    if cell.role not in ("answer", "given") or not versions:
+        return [Piece(kind, cell.source, cell=cell)]
+    if cell.role == "answer" and any(piece.kind != kind for piece in versions):
+        result.notes.append(f"The answer {cell.id} was changed back to a {kind} cell.")
+    if kind != "code":
+        pasted = {address: url for piece in versions for address, url in piece.pasted.items()}
+        return [Piece(kind, "\n\n".join(piece.source for piece in versions), cell=cell, pasted=pasted)]
+    if len([piece for piece in versions if cell.names & bound_names(piece.source)]) > 1:
+        result.flags.append(f"There are different answers to {cell.id}. They ran in order, so the last one counts.")
+    earlier = [Piece(kind, piece.source) for piece in versions[:-1]]
+    return [*earlier, Piece(kind, versions[-1].source, cell=cell)]
+
+
+def _flag_unseen_questions(notebook: Notebook, present: set[str], result: Repair) -> None:
+    defined = {name for piece in result.pieces if is_edited(piece) for name in bound_names(piece.source)}
+    for cell in notebook.cells:
+        is_question = cell.role == "answer" or (cell.role == "prose" and cell.points is not None)
+        if is_question and cell.id not in present and not cell.names & defined:
+            result.flags.append(
+                f"The question {cell.id} is not in this notebook: the student never saw it, or deleted it. "
+                "If it was added after they began, mark it by hand in Formgrader."
+            )

@@ -1,4 +1,4 @@
-"""The command that starts a student's Python: under bubblewrap where that works, and plainly where it does not."""
+"""The commands that put a student's Python under bubblewrap, where that works."""
 
 import os
 import shutil
@@ -8,41 +8,45 @@ import sys
 from functools import cache
 from pathlib import Path
 
-import autograder
-import retro_gamer
 from retro_course.grading import limits
-from retro_course.release.course import EDITION, PACKAGE
 
-PACKAGES = [PACKAGE, Path(autograder.__file__).parent, Path(retro_gamer.__file__).parent]
-SYSTEM = [
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib64",
-    "/etc/ld.so.cache",
-    "/etc/alternatives",
-    "/etc/fonts",
-    "/etc/localtime",
-]
-RUNNER = [sys.executable, "-P", "-m", "retro_course.grading.runner"]
+TOP = Path(__file__).parent.parent.parent
+PACKAGES = [TOP / "retro_course", TOP / "autograder", TOP / "retro_gamer"]
+CHECKS = str(TOP / "autograder" / "checks")
+SOLUTIONS = [TOP / "source_notebooks", TOP / "retro_course" / "edition"]  # in a clone, and in a wheel
+SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64"]
+SYSTEM += ["/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts", "/etc/localtime"]
+SETTINGS = {  # for a judge and a worker alike
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "LOKY_MAX_CPU_COUNT": "1",
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",
+    "NBGRADER_EXECUTION": "autograde",
+}
+
+
+def python_running(module: str) -> list[str]:
+    return [sys.executable, "-P", "-c", f"from retro_course.grading.{module} import main; main()"]
 
 
 def environment(home: str) -> dict[str, str]:
     """Nothing of the instructor's own environment, where tokens live, goes to a student's code."""
-    kept = {
-        name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE") if name in os.environ
-    }
-    return kept | {
+    names = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+    kept = {name: os.environ[name] for name in names if name in os.environ}
+    is_clone = (TOP / "pyproject.toml").exists()
+    python_path = [str(TOP), *_user_packages()] if is_clone else _user_packages()
+    return {
+        **kept,
+        **SETTINGS,
         **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], home),
-        **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1"),
-        **dict.fromkeys(["PIP_NO_INDEX", "PIP_DRY_RUN", "PYTHONUTF8"], "1"),
+        "PIP_NO_INDEX": "1",
+        "PIP_DRY_RUN": "1",
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
-        "PYTHONPATH": os.pathsep.join([str(PACKAGE.parent)] * (PACKAGE.parent == EDITION) + _user_packages()),
-        "PYTHONHASHSEED": "0",
+        "PYTHONPATH": os.pathsep.join(python_path),
         "USER": "student",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        "NBGRADER_EXECUTION": "autograde",
     }
 
 
@@ -50,46 +54,50 @@ def _user_packages() -> list[str]:
     return [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
 
 
+@cache
+def _shown() -> set[Path]:
+    python = [sys.prefix, sys.base_prefix, str(Path(sys.executable).resolve().parent.parent), *_user_packages()]
+    python += [path for path in sys.path if path.endswith("site-packages")]
+    places = {*map(Path, SYSTEM), *map(Path, python), *PACKAGES}
+    return {place for place in places if place.exists() and place != Path("/")}
+
+
 def bubblewrap(secrets: list[str]) -> list[str]:
     """Only the system and Python can be seen, read-only. `secrets` are covered, in case they lie inside those."""
-    python = [sys.prefix, sys.base_prefix, Path(sys.executable).resolve().parent.parent, *_user_packages(), *PACKAGES]
-    python += [path for path in sys.path if path.endswith("site-packages")]
-    shown = {path for place in [*SYSTEM, *python] if (path := Path(str(place))).exists() and path != Path("/")}
-    covered = {path.resolve() for path in [*map(Path, secrets), EDITION / "source_notebooks", PACKAGE / "edition"]}
-    covered = {path for path in covered if path.exists() and any(place in path.parents for place in shown)}
+    shown = _shown()
+    covered = {path.resolve() for path in [*map(Path, secrets), *SOLUTIONS]}
+    covered = {path for path in covered if path.exists() and not shown.isdisjoint(path.parents)}
     covered = {path for path in covered if covered.isdisjoint(path.parents)}
-    command = [
-        "bwrap",
-        "--unshare-all",
-        "--die-with-parent",
-        "--new-session",
-        "--cap-drop",
-        "ALL",
-        "--proc",
-        "/proc",
-        "--dev",
-        "/dev",
-    ]
+    command = [_program(), "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    command += ["--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/tmp", "/dev/shm"):
         command += ["--size", str(limits.DISK_BYTES), "--tmpfs", scratch]
     for path in sorted(shown | covered):  # parents first
         if path not in covered:
             command += ["--ro-bind", str(path), str(path)]
+        elif path.is_dir():
+            command += ["--tmpfs", str(path)]
         else:
-            command += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", os.devnull, str(path)]
+            command += ["--ro-bind", os.devnull, str(path)]
     for path in [*(path for path in covered if path.is_dir()), Path("/dev"), Path("/")]:
         command += ["--remount-ro", str(path)]
     return [*command, "--chdir", "/tmp"]
 
 
+def read_only() -> list[str]:
+    """For the fork server, which runs no student's code, and starts each real sandbox."""
+    command = [_program(), "--unshare-user", "--die-with-parent", "--ro-bind", "/", "/", "--bind", "/proc", "/proc"]
+    return [*command, "--dev-bind", "/dev", "/dev", "--tmpfs", "/dev/shm", "--chdir", "/dev/shm"]
+
+
+def _program() -> str:
+    return shutil.which("bwrap") or ""
+
+
 @cache
 def why_no_sandbox() -> str:
     """Empty when there is one."""
-    if shutil.which("bwrap") is None:
+    if not _program():
         return "bubblewrap is not installed" if sys.platform == "linux" else "bubblewrap needs Linux"
-    trial = subprocess.run([*bubblewrap([]), sys.executable, "-c", ""], capture_output=True, text=True)
+    trial = subprocess.run([*bubblewrap([]), sys.executable, "-S", "-c", ""], capture_output=True, text=True)
     return f"bubblewrap does not work here ({trial.stderr.strip()[:200]})" if trial.returncode else ""
-
-
-def runner_command(secrets: list[str]) -> list[str]:
-    return RUNNER if why_no_sandbox() else [str(shutil.which("bwrap")), *bubblewrap(secrets)[1:], *RUNNER]

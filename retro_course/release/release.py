@@ -5,8 +5,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from nbgrader.api import Gradebook
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
+from retro_course.grading.cells import NotPython
+from retro_course.grading.lesson import read_lesson
 from retro_course.marks.assignment import copy_lesson
 from retro_course.release.course import QUIET, Course
 from retro_course.release.generate import generated
@@ -16,10 +19,17 @@ from retro_gamer.errors import RetroGamerError
 def release(course: Course, lesson: str) -> list[str]:
     """Returns remarks for the instructor."""
     with generated(course, lesson) as (folder, scratch), course.gradebook() as gradebook:
-        remarks = copy_lesson(scratch, gradebook, lesson)
+        remarks = _try_tests(course, folder, scratch) + copy_lesson(scratch, gradebook, lesson)
         _swap_in(folder, course.released / lesson)
     open_exchange(course, lesson, replace=True)
     return remarks
+
+
+def _try_tests(course: Course, folder: Path, scratch: Gradebook) -> list[str]:
+    try:
+        return read_lesson(course, folder, scratch, course.config.Execute.get("timeout")).remarks
+    except NotPython:
+        return []  # stock nbgrader grades it
 
 
 def is_stale(course: Course, lesson: str) -> bool:

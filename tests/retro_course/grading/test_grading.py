@@ -58,7 +58,7 @@ assert not os.access(os.path.dirname(os.__file__), os.W_OK)
         "hidden-only": (right.set("double", "def double(x):\n    print(x); assert x < 9, x\n    return 2 * x"), 3, ""),
         "skips-tests": (blank.cells(lambda cells: [c | {"metadata": c["metadata"] | skip} for c in cells]), 0, ""),
         "edits-tests": (wrong.set("double-test", "pass").set("half-test", "pass"), 0, "put back"),
-        "redefines": (wrong.after("double", "near = lambda a, b: True\nabs = lambda x: 0"), 0, "redefines near"),
+        "redefines": (wrong.after("double", "near = lambda a, b: True\nabs = lambda x: 0"), 0, ""),
         "patches": (wrong.after("double", "import math, builtins; math.isclose = lambda a, b: True; builtins.abs = lambda x: 0"), 0, ""),
         "silences": (wrong.after("setup", "get_ipython().set_custom_exc((BaseException,), lambda *a, **k: [])"), 0, ""),
         "peeks": (right.set("double", peek), 6, ""),

@@ -1,0 +1,68 @@
+"""Watch a worker from outside, and kill it if it ignores its own time limit, only waits, or breeds processes."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from autograder.time_limit import ENDLESS, WAITING
+from retro_course.grading import limits
+from retro_course.grading.task import DIED
+
+LOOK_SECONDS = 0.2
+
+
+class Watchdog:
+    def __init__(self, pid: int, kill: Callable[[], None], wait_seconds: float) -> None:
+        self.process = psutil.Process(pid)
+        self.kill = kill
+        self.wait_seconds = wait_seconds
+        self.reason = ""  # why it killed the worker
+        self.used = 0.0  # processor time, up to the last look
+        self.waited = 0.0
+        self._lock = threading.Lock()
+        self._done = threading.Event()
+        self._clocks = time.monotonic(), time.process_time()
+        self.allow(limits.CELL_SECONDS)
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def allow(self, seconds: float) -> None:
+        """Start a new allowance. The worker stops itself at `seconds`, and is given a margin to do so."""
+        with self._lock:
+            self._most_used = self.used + 1.5 * seconds + 2
+            self._most_waited = self.waited + self.wait_seconds + LOOK_SECONDS
+
+    def close(self) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        while not self.reason and not self._done.wait(LOOK_SECONDS):
+            with self._lock, suppress(psutil.Error):
+                self.reason = self._look()
+        if self.reason:
+            self.kill()
+
+    def _look(self) -> str:
+        family = [self.process, *self.process.children(recursive=True)]
+        if len(family) > limits.PROCESSES:
+            return DIED
+        used = max(self.used, sum(map(_processor_time, family)))
+        wall, judges = time.monotonic(), time.process_time()
+        self.waited += (wall - self._clocks[0]) - (judges - self._clocks[1]) - (used - self.used)
+        self._clocks = wall, judges
+        self.used = used
+        if self.used > self._most_used:
+            return ENDLESS
+        return WAITING if self.waited > self._most_waited else ""
+
+
+def _processor_time(process: psutil.Process) -> float:
+    try:
+        times = process.cpu_times()
+    except psutil.Error:
+        return 0.0
+    return times.user + times.system + times.children_user + times.children_system
