@@ -4,7 +4,6 @@ The command, the gradebook and the files are real. So are the lessons and the ve
 """
 
 import copy
-import os
 import shutil
 import tempfile
 from dataclasses import dataclass, field, replace
@@ -12,9 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import Phase, settings
+from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 from support.classroom import DOUBLE
 from support.small_course import LENIENT, NEARLY, STRICT, WRONG, SmallCourse
 
@@ -154,30 +152,24 @@ class Harness:
         return graded
 
 
-class Term(RuleBasedStateMachine):
-    def __init__(self, harness):
-        super().__init__()
+class Term:
+    """A course, what happens in it, and what the model says of each student."""
+
+    def __init__(self, harness, course, source, luck):
         self.harness = harness
-        self.folder = tempfile.TemporaryDirectory()
-        self.course = SmallCourse(shutil.copytree(harness.template.top, Path(self.folder.name, "course")))
-        os.chdir(self.course.top)
+        self.course = course
+        self.source = source
+        self.luck = luck
         self.models = {student: Model() for student in STUDENTS}
         self.inboxes = []
         harness.version = VERSIONS[0]
         self.version = VERSIONS[0]  # the one that the gradebook has
+        self.hand_in(STUDENTS)
+        self.run(self.inboxes[0], kill=None)
 
-    def teardown(self):
-        os.chdir(self.harness.template.top)
-        self.folder.cleanup()
-
-    @initialize(source=st.sampled_from(list(FILE_NAMES)), answers=st.tuples(*[st.sampled_from(ANSWERS)] * 2))
-    def first_submissions(self, source, answers):
-        self.source = source
-        self.hand_in(dict(zip(STUDENTS, answers, strict=True)))
-        self.run(0, kill=None)
-
-    def hand_in(self, answers_of):
-        number = 100 + len(self.inboxes)
+    def hand_in(self, students):
+        number = 1000 + len(self.inboxes)
+        answers_of = {student: self.luck.choice(ANSWERS) for student in students}
         files = {}
         for student, answers in answers_of.items():
             notebook = self.course.notebook(answers.code, answers.why)
@@ -186,42 +178,45 @@ class Term(RuleBasedStateMachine):
             files[FILE_NAMES[self.source].format(student=student, number=number)] = notebook
         self.inboxes.append((self.course.hand_in(f"inbox-{number}", files), number, answers_of))
 
-    @rule(
-        answers_of=st.dictionaries(st.sampled_from(STUDENTS), st.sampled_from(ANSWERS), min_size=1),
-        then=st.sampled_from(["grade", "kill", "wait"]),
-        writes=st.integers(0, 10),
-    )
-    def resubmit(self, answers_of, then, writes):
-        self.hand_in(answers_of)
-        if then != "wait":
-            self.run(len(self.inboxes) - 1, writes if then == "kill" else None)
+    def maybe_kill(self):
+        """How many writes the command lives for. A student takes five."""
+        return self.luck.randrange(10) if self.luck.random() < 0.4 else None
 
-    @rule(inbox=st.none() | st.integers(0, 20), kill=st.none() | st.integers(0, 10))
-    def regrade(self, inbox, kill):
-        self.run(None if inbox is None else inbox % len(self.inboxes), kill)
+    def submit_and_wait(self):
+        self.hand_in(STUDENTS)
 
-    @rule(student=st.sampled_from(STUDENTS), cell=st.sampled_from(["why", "double-test"]), score=st.integers(0, 3))
-    def mark_by_hand(self, student, cell, score):
-        score = min(score, self.version.why_points) if cell == "why" else score
-        self.course.mark(student, cell, score)
-        self.models[student].manual[cell] = score
+    def resubmit(self):
+        self.hand_in(self.luck.sample(STUDENTS, self.luck.randint(1, 2)))
+        self.run(self.inboxes[-1], self.maybe_kill())
 
-    @rule(student=st.sampled_from(STUDENTS))
-    def toggle_the_flag(self, student):
-        model = self.models[student]
-        model.flagged = not model.flagged
-        self.course.set_flag(student, model.flagged)
+    def grade_any_inbox(self):
+        self.run(self.luck.choice(self.inboxes), self.maybe_kill())
 
-    @rule()
-    def clear_every_flag(self):
+    def refresh(self):
+        self.run((None, 0, {}), kill=None)
+
+    def edit_the_lesson(self):
+        self.harness.version = self.luck.choice(VERSIONS)
+        self.run((None, 0, {}), self.maybe_kill())
+
+    def mark_by_hand(self):
+        for student, model in self.models.items():
+            cell, points = self.luck.choice([("why", self.version.why_points), ("double-test", 3)])
+            score = self.luck.choice([None, 0, 1, points])
+            self.course.mark(student, cell, score)
+            model.manual.pop(cell, None)
+            if score is not None:
+                model.manual[cell] = score
+
+    def flag_by_hand(self):
+        student = self.luck.choice(STUDENTS)
+        self.models[student].flagged = True
+        self.course.set_flag(student, True)
+
+    def clear_the_flags(self):
         for student, model in self.models.items():
             model.flagged = False
             self.course.set_flag(student, False)
-
-    @rule(version=st.sampled_from(VERSIONS), kill=st.none() | st.integers(0, 10))
-    def edit_the_lesson(self, version, kill):
-        self.harness.version = version
-        self.run(None, kill)
 
     def run(self, inbox, kill):
         harness = self.harness
@@ -229,7 +224,8 @@ class Term(RuleBasedStateMachine):
         harness.writes_left = kill
         harness.kept.clear()
         harness.recorded.clear()
-        path, number, answers_of = (None, 0, {}) if inbox is None else self.inboxes[inbox]
+        path, number, answers_of = inbox
+        note(f"  {harness.version}, inbox {number}: {answers_of}, killed after {kill} writes")
         killed = False
         try:
             self.course.grade(*filter(None, [path]), "--jobs", 1)
@@ -250,8 +246,7 @@ class Term(RuleBasedStateMachine):
                 result = Result.read(self.course.top / "course/autograded" / student / "plain")
                 assert result.marks[-1].answer == model.marked.why
 
-    @invariant()
-    def the_gradebook_is_as_the_model_says(self):
+    def check_the_gradebook(self):
         with self.course.gradebook() as gradebook:
             for student, model in self.models.items():
                 notebook = gradebook.find_submission_notebook("plain", "plain", student)
@@ -262,8 +257,31 @@ class Term(RuleBasedStateMachine):
                 assert notebook.flagged == model.flagged
 
 
+EVENTS = {
+    Term.submit_and_wait: 1,
+    Term.resubmit: 5,
+    Term.grade_any_inbox: 3,
+    Term.refresh: 1,
+    Term.edit_the_lesson: 3,
+    Term.mark_by_hand: 4,
+    Term.flag_by_hand: 1,
+    Term.clear_the_flags: 7,
+}  # and how common each is
+
+
 def test_the_gradebook_only_moves_forward(small_template, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
     harness = Harness(small_template, tmp_path, monkeypatch)
-    options = settings(max_examples=12, stateful_step_count=25, phases=[Phase.generate])
-    run_state_machine_as_test(lambda: Term(harness), settings=options)
+
+    @settings(max_examples=2, phases=[Phase.generate])
+    @given(luck=st.randoms(use_true_random=True))
+    def a_term(source, luck):
+        top = shutil.copytree(small_template.top, tempfile.mkdtemp(dir=tmp_path), dirs_exist_ok=True)
+        monkeypatch.chdir(top)
+        term = Term(harness, SmallCourse(Path(top)), source, luck)
+        for event in luck.choices(list(EVENTS), list(EVENTS.values()), k=60):
+            note(event.__name__)
+            event(term)
+            term.check_the_gradebook()
+
+    for source in FILE_NAMES:
+        a_term(source)
