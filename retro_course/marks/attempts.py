@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
+from retro_course.grading.marking import RECEIPTS
 from retro_course.hand_in.inbox import Submission
 from retro_course.hand_in.limits import Refused
 from retro_course.hand_in.uploads import File, read_files
@@ -18,7 +19,6 @@ from retro_gamer.files import require_version, write_atomically
 
 FORMAT = 1
 NAME = "attempt.zip"
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # the exchange adds these; they are not the student's work
 DAMAGED = (OSError, EOFError, KeyError, TypeError, UnicodeError, json.JSONDecodeError, zipfile.BadZipFile, zlib.error)
 
 
@@ -157,6 +157,7 @@ class Attempt:
 
 
 def _is_work(path: str) -> bool:
+    """Not something that the exchange or Jupyter adds by itself."""
     return PurePosixPath(path).name not in RECEIPTS and ".ipynb_checkpoints" not in path
 
 
