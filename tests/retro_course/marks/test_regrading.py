@@ -79,6 +79,20 @@ def test_fewer_points_flag_a_manual_mark_and_only_extra_credit_passes_them(small
     assert "1 of 1" in (small.top / "course/feedback/a/plain/plain.html").read_text()
 
 
+def test_a_question_added_afterwards_is_flagged_once(small):
+    small.grade(small.hand_in("class", {"a.ipynb": small.notebook()}))
+    small.mark("a", "why", 4)
+    added = cell("### BEGIN SOLUTION\nSo.\n### END SOLUTION", "markdown", "how", 2, solution=True)
+    write_plain(small, [*lesson_cells(), cell("And how?", "markdown"), added])
+    small.grade()
+    assert small.outcomes() == {"a": ("7", REVIEW)}
+    small.mark("a", "how", 2)
+    small.set_flag("a", False)
+    write_plain(small, [*lesson_cells(test=STRICT), cell("And how?", "markdown"), added])
+    assert "graded 1 new" in small.grade()
+    assert small.outcomes() == {"a": ("9", "graded")}
+
+
 def test_an_unreadable_or_blank_resubmission_is_flagged_and_earlier_marks_can_stand(small):
     small.grade(small.hand_in("class", {"a.ipynb": small.notebook(), "b.ipynb": small.notebook()}))
     small.grade(small.hand_in("class", {"a.ipynb": b"{", "b.ipynb": small.blank()}))
