@@ -105,7 +105,7 @@ class Codec:
 
     def decode(self, data: Any) -> Any:
         if type(data) is list:
-            return [self.decode(item) for item in data]
+            return [self.decode(item) if type(item) in (list, dict) else item for item in data]
         if type(data) is not dict:
             return data
         ((tag, content),) = data.items()

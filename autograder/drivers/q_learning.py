@@ -1,22 +1,32 @@
 """Lesson 3's drivers."""
 
-from collections.abc import Callable, Iterator
+import copy
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from autograder.time_limit import answered
 from autograder.values import without_zeros
 
+STRAYS_KEPT = 20
 _ACTION_TYPES = (str, int, np.integer)
 
 
-def choices(function: Callable[..., Any], arguments: dict[str, Any], draws: int) -> Iterator[Any]:
-    """Each choice as its position in `actions`. Anything that is not an action comes in a list of its own."""
+def choices(function: Callable[..., Any], arguments: dict[str, Any], draws: int) -> tuple[list[int], list[Any]]:
+    """Each choice as its position in `actions`, or -1; and the first few choices that were not actions."""
     positions = {action: position for position, action in enumerate(arguments["actions"])}
+    values = list(arguments.values())
+    picks = []
+    strays: list[Any] = []
     for _ in range(draws):
-        choice = function(*arguments.values())
-        is_action = isinstance(choice, _ACTION_TYPES) and choice in positions
-        yield positions[choice] if is_action else [choice]
+        choice = function(*values)
+        answered()
+        pick = positions.get(choice, -1) if isinstance(choice, _ACTION_TYPES) else -1
+        picks.append(pick)
+        if pick == -1 and len(strays) < STRAYS_KEPT:
+            strays.append(copy.copy(choice))
+    return picks, strays
 
 
 def table_afterwards(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[Any, Any]:

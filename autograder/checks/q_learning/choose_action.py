@@ -63,12 +63,14 @@ class Sample:
 
     case: Case
     picks: list[int] = field(default_factory=list)
+    counts: Counter[int] = field(default_factory=Counter)  # of the picks
     strays: list[Any] = field(default_factory=list)
     outcome: Outcome = field(default_factory=Outcome)
 
     def surprises(self, chances: dict[int, tuple[float, float]]) -> dict[int, float]:
-        counts = Counter(self.picks)
-        return {i: _surprise(counts[i], len(self.picks), *chances.get(i, (0, 0))) for i in chances.keys() | counts}
+        draws = len(self.picks)
+        positions = chances.keys() | self.counts
+        return {i: _surprise(self.counts[i], draws, *chances.get(i, (0, 0))) for i in positions}
 
 
 class ChooseAction(DrivenExercise):
@@ -224,13 +226,12 @@ class ChooseAction(DrivenExercise):
         sample.outcome = self.drive(choices, answer, sample.case, draws=draws)
         if sample.outcome.error:
             return
-        positions = range(len(sample.case["actions"]))
-        for _, choice in zip(range(draws), sample.outcome.value, strict=True):
-            if isinstance(choice, list):
-                sample.picks.append(-1)
-                sample.strays.append(choice[0])
-            else:
-                sample.picks.append(positions.index(choice))
+        picks, strays = sample.outcome.value
+        sample.picks += picks
+        sample.counts.update(picks)
+        sample.strays += strays
+        is_whole = len(picks) == draws and sample.counts.keys() <= {-1, *range(len(sample.case["actions"]))}
+        assert is_whole, "the record is not of the draws that were asked for"
 
     def judge(self, answer: Any, cases: Sequence[Case], progress: Progress) -> Report:
         samples = [Sample(case) for case in cases]
