@@ -1,6 +1,8 @@
 """An exercise in two halves: a driver that runs beside the answer, and this, which judges the driver's record."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from autograder import drivers, driving
@@ -31,6 +33,10 @@ class DrivenExercise(Exercise):
 
     def diagnose_answer(self, answer: Any, hidden: Sequence[Case], progress: Progress) -> Report:
         return super().diagnose(answer, hidden, progress)
+
+    def judge_visible(self, answer: Any, progress: Progress) -> Report:
+        judge = partial(super().judge_visible, answer, progress)
+        return replace(driving.answers_run_in.verdict_on(self, answer, judge))
 
     def ask(self, answer: Any, case: Case) -> Outcome:
         if not self.call.__module__.startswith(drivers.__name__):  # a subclass has a `call` of its own

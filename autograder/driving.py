@@ -78,6 +78,10 @@ class ThisProcess:
         total = max(seconds_per_call, time_limit.TOTAL_SECONDS)
         return TimeLimit(seconds_per_call, total, time_limit.WAIT_SECONDS).run(check)
 
+    def verdict_on(self, exercise: object, answer: Any, judge: Callable[[], T]) -> T:
+        """Always judged afresh: here, nothing says whether the answer's helpers have changed."""
+        return judge()
+
     def drive(
         self,
         driver: Driver,

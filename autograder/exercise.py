@@ -108,7 +108,7 @@ class Exercise:
             return self.fail(WRONG_ARGUMENTS, {"yours": yours, "expected": wanted})
         except ValueError:
             pass  # a built-in with no signature: its behaviour will tell
-        report = self.judge(answer, list(self.cases.values()), progress)
+        report = self.judge_visible(answer, progress)
         if not report.passed:
             return report
         if not hidden:
@@ -119,6 +119,9 @@ class Exercise:
             return replace(report, summary="passed the hidden cases.", hint="")
         hint = "Does it follow the rule for any input, or only for ones like the examples?"
         return self.fail(Mistake("fails-hidden-case", "it passes the visible cases, but not a hidden one.", hint), {})
+
+    def judge_visible(self, answer: Any, progress: Progress) -> Report:
+        return self.judge(answer, list(self.cases.values()), progress)
 
     def judge(self, answer: Any, cases: Sequence[Case], progress: Progress) -> Report:
         outcomes = self.ask_all(answer, cases, progress)

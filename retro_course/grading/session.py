@@ -14,6 +14,7 @@ from retro_course.grading.connection import Message
 from retro_course.grading.judges_end import JudgesEnd, Lookup, WorkerLost
 from retro_course.grading.launch import Forked, Launcher, NewPython
 from retro_course.grading.sandbox import CHECKS
+from retro_course.grading.stand_ins import StandIn
 from retro_course.grading.task import DIED, NotTheStudents, Ran, Task
 from retro_course.grading.watchdog import Watchdog
 
@@ -38,7 +39,9 @@ class Session(ThisProcess):
         self.pictures: list[str] = []
         self._limit = (0, task.seconds, task.seconds)  # a serial number, seconds for one call, and seconds in all
         self._in_check = False
-        self._used_before = self._waited_before = 0.0
+        self._verdicts: dict[tuple[object, StandIn], Any] = {}
+        self._used_before = 0.0
+        self._waited_before = 0.0
 
     @property
     def used(self) -> float:
@@ -66,6 +69,7 @@ class Session(ThisProcess):
 
     def run_cell(self, source: str, seconds: float) -> Ran:
         ran = Ran()
+        self._verdicts.clear()
         with self.cell(seconds):
             reply = self.connection.request("cell", source=source)
             ran.error = text_of(reply.get("error"))
@@ -92,6 +96,14 @@ class Session(ThisProcess):
             self._in_check = False
             self._allow(seconds, seconds)
 
+    def verdict_on(self, exercise: object, answer: Any, judge: Callable[[], T]) -> T:
+        """A hidden test starts with the visible cases. Their verdict stands until another cell has run."""
+        if not isinstance(answer, StandIn):
+            return judge()
+        if (exercise, answer) not in self._verdicts:
+            self._verdicts[exercise, answer] = judge()
+        return self._verdicts[exercise, answer]
+
     def drive(
         self,
         driver: Driver,
@@ -112,7 +124,8 @@ class Session(ThisProcess):
         if self.process:
             self.connection.is_lost = True
             self.watchdog.close()
-            self._used_before, self._waited_before = self.used, self.waited
+            self._used_before = self.used
+            self._waited_before = self.waited
             self.process.close()
             self.process = None
 
