@@ -16,14 +16,16 @@ MISTAKES = [  # how likely, and the edit to the solution that makes it
     (0.18, "< epsilon", "> epsilon"),
     (0.08, "best = max", "best = min"),
     (0.25, "cells * (cells - 1)", "cells * cells"),
+    (0.20, " * ~terminated", ""),  # these three are lesson 5's, for the benchmark
+    (0.15, "next_state.copy()", "next_state"),
+    (0.15, "torch.no_grad()", "torch.enable_grad()"),
 ]
 
 
 def worked_notebook(course: Course, lesson: str) -> dict[str, Any]:
     """The student version with the solutions typed in."""
-    notebook, source = (
-        json.loads((top / lesson / f"{lesson}.ipynb").read_bytes()) for top in (course.released, course.sources)
-    )
+    notebook = json.loads((course.released / lesson / f"{lesson}.ipynb").read_bytes())
+    source = json.loads((course.sources / lesson / f"{lesson}.ipynb").read_bytes())
     solutions = {cell["id"]: cell["source"] for cell in source["cells"]}
     for cell in notebook["cells"]:
         if cell["metadata"].get("nbgrader", {}).get("solution"):
@@ -32,8 +34,9 @@ def worked_notebook(course: Course, lesson: str) -> dict[str, Any]:
     return notebook
 
 
-def student_notebook(course: Course, number: int) -> dict[str, Any]:
-    notebook, luck = worked_notebook(course, LESSON), random.Random(number)
+def student_notebook(course: Course, number: int, lesson: str = LESSON) -> dict[str, Any]:
+    notebook = worked_notebook(course, lesson)
+    luck = random.Random(number)
     for chance, right, wrong in MISTAKES:
         if luck.random() < chance:
             for cell in notebook["cells"]:
@@ -46,7 +49,8 @@ def write_class(course: Course, folder: Path, size: int = 24) -> Path:
     blank = (course.released / LESSON / f"{LESSON}.ipynb").read_text(encoding="utf-8")
     for number in range(1, size + 1):
         notebook = student_notebook(course, number)
-        cells, home = notebook["cells"], folder / f"demo-{number:02}"
+        cells = notebook["cells"]
+        home = folder / f"demo-{number:02}"
         if number == 2:
             cells += [cell for cell in cells if cell["id"] == "update_q"]
         elif number == 3:
