@@ -33,7 +33,7 @@ def grade_class(course: Course, name: str, options: Options) -> Summary:
         roster = people.roster(options.roster, name)
         lms_files.check_column(roster, options.column)
         with _inbox(course, folders, people, options) as submissions:
-            lesson = load_lesson(course, name)
+            lesson = load_lesson(course, name, max(options.timeout or 0, course.cell_timeout()))
             for package in sandbox.PACKAGES:  # the sandbox cannot write bytecode, and would compile for every student
                 compileall.compile_dir(package, quiet=2)
             with course.gradebook() as database:

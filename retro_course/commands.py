@@ -70,7 +70,9 @@ def release(lesson: str | None, check: bool) -> None:
 @click.option("--student", metavar="ID", help="Whose work PATH is. It is remembered.")
 @click.option("--jobs", "workers", type=COUNT, help="How many to grade at once.  [default: every core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-@click.option("--timeout", type=COUNT, help="Seconds for one cell.  [default: nbgrader's Execute.timeout, 30]")
+@click.option(
+    "--timeout", type=COUNT, help="Seconds of processor time for one cell.  [default: nbgrader's Execute.timeout, 30]"
+)
 def grade(lesson: str, **options: Any) -> None:
     """Grade the submissions in a folder or a zip, and write grades, feedback and a class report.
 

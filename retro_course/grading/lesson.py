@@ -10,7 +10,6 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from retro_course.grading import limits
 from retro_course.grading.cells import Notebook, read_notebook
 from retro_course.grading.other_lessons import Signs, read_signs
 from retro_course.grading.plan import Plan, make_plan
@@ -36,7 +35,7 @@ class Lesson:
     remarks: list[str]
 
 
-def load_lesson(course: Course, name: str, seconds: float | None = None) -> Lesson:
+def load_lesson(course: Course, name: str, seconds: float) -> Lesson:
     """Read the source as it is now, and bring the gradebook's copy of the tests up to date."""
     with generated(course, name) as (folder, scratch):
         lesson = read_lesson(course, folder, scratch, seconds)
@@ -45,7 +44,7 @@ def load_lesson(course: Course, name: str, seconds: float | None = None) -> Less
     return lesson
 
 
-def read_lesson(course: Course, folder: Path, scratch: Gradebook, seconds: float | None = None) -> Lesson:
+def read_lesson(course: Course, folder: Path, scratch: Gradebook, seconds: float) -> Lesson:
     """`folder` and `scratch` are what `generated` gave. `seconds` is the limit for one cell."""
     name = folder.name
     notebooks = []
@@ -57,7 +56,7 @@ def read_lesson(course: Course, folder: Path, scratch: Gradebook, seconds: float
     plans = {notebook.name: make_plan(notebook.cells, files) for notebook in notebooks}
     remarks = []
     for notebook in notebooks:
-        remarks += try_solution(notebook, plans[notebook.name], files, seconds or limits.CELL_SECONDS, course.top)
+        remarks += try_solution(notebook, plans[notebook.name], files, seconds, course.top)
     signs = read_signs([course.sources, course.released])
     return Lesson(name, notebooks, plans, files, signs, _digest(notebooks, plans, files), remarks)
 

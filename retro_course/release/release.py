@@ -27,7 +27,7 @@ def release(course: Course, lesson: str) -> list[str]:
 
 def _try_tests(course: Course, folder: Path, scratch: Gradebook) -> list[str]:
     try:
-        return read_lesson(course, folder, scratch, course.config.Execute.get("timeout")).remarks
+        return read_lesson(course, folder, scratch, course.cell_timeout()).remarks
     except NotPython:
         return []  # stock nbgrader grades it
 

@@ -19,7 +19,7 @@ class Grader:
     def __init__(self, course, name):
         self.course = course
         with generated(course, name) as (folder, scratch):
-            self.lesson = read_lesson(course, folder, scratch)
+            self.lesson = read_lesson(course, folder, scratch, course.cell_timeout())
             self.blank = Work(json.loads((folder / f"{name}.ipynb").read_bytes()))
 
     @property

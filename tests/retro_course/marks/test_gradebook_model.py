@@ -114,7 +114,7 @@ class Harness:
         for number, version in enumerate(VERSIONS):
             course = SmallCourse(shutil.copytree(template.top, folder / f"version-{number}"))
             course.edit_lesson(**version._asdict())
-            self.lessons[version] = course, load_lesson(course, "plain")
+            self.lessons[version] = course, load_lesson(course, "plain", course.cell_timeout())
         patch.setattr(batch, "load_lesson", self.load_lesson)
         patch.setattr(class_grader, "grade", self.grade)
         patch.setattr(Attempt, "keep", self.mortal(Attempt.keep, lambda attempt, _: self.kept.append(attempt.student)))
@@ -136,7 +136,7 @@ class Harness:
 
         return write_or_die
 
-    def load_lesson(self, course, name):
+    def load_lesson(self, course, name, seconds):
         source, lesson = self.lessons[self.version]
         with source.gradebook() as scratch, course.gradebook() as gradebook:
             copy_lesson(scratch, gradebook, name)
