@@ -1,4 +1,4 @@
-"""How much may be handed in. docs/instructor.md lists these."""
+"""How much may be handed in. docs/grading.md and docs/submissions.md list these."""
 
 MB = 2**20
 SUBMISSION_BYTES = 100 * MB  # after unzipping
