@@ -1,6 +1,8 @@
 """retro-course grade on damaged, dishonest and changing submissions, in the real sandbox and the real gradebook."""
 
+import base64
 import csv
+import io
 import shutil
 import socket
 import subprocess
@@ -9,6 +11,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from support.browser import expect, jupyterlab
 from support.classroom import DOUBLE, HALF, Work, cell, grade, hand_in, with_plain, zipped
 
@@ -19,10 +22,19 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("grading")]
 SCRIPT = "<script>window.alive = 1</script><img src=x onerror='window.alive = 1'>"
 
 
+def picture(width):
+    png = io.BytesIO()
+    Image.new("RGB", (width, 60), "teal").save(png, "png")
+    return png.getvalue()
+
+
 def messy_class(course, blank, right, port):
     """A student -> their files, their score, and words that their row must have."""
     wrong = right.set("double", "def double(x):\n    return 0").set("half", "def half(x):\n    return 0")
     skip = {"tags": ["skip-execution", "not-graded", "raises-exception"]}
+    pasted = {"image.png": {"image/png": base64.b64encode(picture(111)).decode()}}
+    drawn = right.set("why", "See ![image.png](attachment:image.png) and ![](my%20plot.png)")
+    drawn = drawn.swap("why", lambda c: [c | {"attachments": pasted}])
     peek = f"""import os, socket
 seen = [p for p in {[str(course.sources), str(course.top / "course"), str(course.top / "class")]!r} if os.path.exists(p)]
 assert not seen and socket.socket().connect_ex(("127.0.0.1", {port})) and "PYTEST_CURRENT_TEST" not in os.environ
@@ -64,6 +76,7 @@ assert not os.access(os.path.dirname(os.__file__), os.W_OK)
         "peeks": (right.set("double", peek), 6, ""),
         "script": (right.set("why", f"{SCRIPT} [x](javascript:alert(1))").after("half", f"from IPython.display import *\nprint({SCRIPT!r})\n"
                    f"display(HTML({SCRIPT!r}), Javascript('window.alive = 1'))\nraise ValueError({SCRIPT!r})"), 6, ""),
+        "pictures": ({"plain.ipynb": drawn, "my plot.png": picture(222)}, 6, "awaits manual marks"),
         "=1+1": (right, 6, ""),
         "Jo, Jr": (right, 6, ""),
         "cut-off": ({"plain.ipynb": bytes(right)[:300]}, None, "cut short"),
@@ -115,21 +128,40 @@ def test_feedback_hides_hidden_tests_and_says_what_hung(messy):
     assert not [student for student, page in pages.items() if "31337" in page or "SECRET" in page]
 
 
-def test_no_script_is_alive_in_formgrader_or_the_feedback(messy):
+@pytest.fixture(scope="module")
+def formgrader(messy):
+    """A function that opens a student's submission, and returns the page."""
     course = messy[0]
-    with course.gradebook() as gradebook:
-        submission = gradebook.find_submission_notebook("plain", "plain", "script").id
     with jupyterlab(course.top) as lab:
-        for url in [
-            f"{lab.url}/formgrader/submissions/{submission}/",
-            (course.top / "course/feedback/script/plain/plain.html").as_uri(),
-        ]:
-            lab.page.goto(url)
-            expect(lab.page.get_by_text("<script>window.alive").first).to_be_visible()
-            assert (
-                lab.page.evaluate("window.alive") is None
-                and not lab.page.locator("a[href^='javascript:alert']").count()
-            )
+
+        def open_submission(student):
+            with course.gradebook() as gradebook:
+                submission = gradebook.find_submission_notebook("plain", "plain", student).id
+            lab.page.goto(f"{lab.url}/formgrader/submissions/{submission}/")
+            return lab.page
+
+        yield open_submission
+
+
+def assert_script_is_text(page):
+    expect(page.get_by_text("<script>window.alive").first).to_be_visible()
+    assert page.evaluate("window.alive") is None
+    assert not page.locator("a[href^='javascript:alert']").count()
+
+
+def test_no_script_is_alive_in_formgrader_or_the_feedback(messy, formgrader):
+    page = formgrader("script")
+    assert_script_is_text(page)
+    page.goto((messy[0].top / "course/feedback/script/plain/plain.html").as_uri())
+    assert_script_is_text(page)
+
+
+def test_the_marker_sees_the_pictures_in_a_written_answer(formgrader):
+    page = formgrader("pictures")
+    for number, width in [(1, 111), (2, 222)]:
+        image = page.get_by_alt_text(f"picture {number}")
+        expect(image).to_be_visible()
+        expect(image).to_have_js_property("naturalWidth", width)
 
 
 def test_stock_commands_work_on_what_was_written(messy):
@@ -188,6 +220,22 @@ def test_without_a_sandbox_it_says_so_and_goes_on(course, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent))
     said = subprocess.check_output(["retro-course", "grade", "plain", "class", "--csv", "out.csv"], text=True)
     assert "no sandbox" in said and "no sandbox" in (course.top / "course/reports/plain.html").read_text()
+    assert "a,,6,10" in (course.top / "out.csv").read_text()
+
+
+def test_where_sandboxes_cannot_nest_each_worker_is_a_new_python_in_its_own(course, tmp_path, monkeypatch):
+    _, right = with_plain(course)
+    looks = f"""import os, sys
+def double(x):
+    assert "grading.worker" in sys.orig_argv[-1] and not os.path.exists({str(course.top)!r})
+    return 2 * x"""
+    refuses_the_server = f'#!/bin/sh\n[ "$1" = --unshare-user ] && exit 1\nexec {shutil.which("bwrap")} "$@"\n'
+    tools = hand_in(tmp_path / "bin", {"bwrap": refuses_the_server.encode()})
+    (tools / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tools), prepend=":")
+    hand_in(course.top / "class", {"a.ipynb": right.set("double", looks)})
+    said = subprocess.check_output(["retro-course", "grade", "plain", "class", "--csv", "out.csv"], text=True)
+    assert "no sandbox" not in said
     assert "a,,6,10" in (course.top / "out.csv").read_text()
 
 

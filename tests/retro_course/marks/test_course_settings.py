@@ -38,3 +38,8 @@ def test_the_time_limit_is_nbgraders(course_with, files, seconds):
 def test_a_wrong_setting_is_an_error_with_a_fix(course_with, setting):
     with pytest.raises(RetroGamerError, match="nbgrader_config.py"):
         course_with({"home/nbgrader_config.py": setting}).cell_timeout()
+
+
+def test_a_course_folder_of_5f9e082_still_finds_configure(course_with, tmp_path):
+    settings = f"from pathlib import Path\nfrom autograder.course.config import configure\nconfigure(c, Path({str(tmp_path)!r}))"
+    assert course_with({"nbgrader_config.py": settings}).directory().course_id == "rl"

@@ -7,6 +7,7 @@ import subprocess
 import nbformat
 import pytest
 from click.testing import CliRunner
+from support import classroom
 
 from retro_course.release.course import EDITION, Course
 from retro_course.release.release import is_stale, release
@@ -142,3 +143,12 @@ def test_errors_name_the_fix(course, monkeypatch):
     assert "gradebook cannot be opened" in cli("release", "1").output
     monkeypatch.chdir(course.top.parent)
     assert "retro-course init" in cli("release").output
+
+
+def test_release_names_a_test_whose_marks_can_be_forged(course):
+    reads_source = "import inspect\nassert 'return' in inspect.getsource(half)"
+    test = classroom.cell(reads_source, name="reads-source", points=1, locked=True)
+    classroom.write_plain(course, [*classroom.plain_cells(), test])
+    remark, released = cli("release", "plain").output.splitlines()
+    assert "reads-source" in remark and "can be forged" in remark
+    assert released == "Released plain."
