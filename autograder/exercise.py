@@ -21,7 +21,10 @@ class Mistake:
     """A way to be wrong. `change` is the keyword arguments that make the exercise's rule wrong in that way."""
 
     def __init__(self, slug: str, says: str, hint: str, **change: Any) -> None:
-        self.slug, self.says, self.hint, self.change = slug, says, hint, change
+        self.slug = slug
+        self.says = says
+        self.hint = hint
+        self.change = change
 
 
 NOT_WRITTEN = Mistake(
@@ -104,7 +107,8 @@ class Exercise:
         try:
             inspect.signature(answer).bind(*parameters)
         except TypeError:
-            yours, wanted = f"{self.name}{inspect.signature(answer)}", f"{self.name}({', '.join(parameters)})"
+            yours = f"{self.name}{inspect.signature(answer)}"
+            wanted = f"{self.name}({', '.join(parameters)})"
             return self.fail(WRONG_ARGUMENTS, {"yours": yours, "expected": wanted})
         except ValueError:
             pass  # a built-in with no signature: its behaviour will tell
@@ -235,10 +239,14 @@ class Exercise:
         """Big arguments on lines of their own, then the call."""
         lines = {name: show(value) for name, value in case.items() if isinstance(value, dict) or len(show(value)) > 24}
         last_big = max((i for i, name in enumerate(case) if name in lines), default=0)
-        words = [
-            name if name in lines else show(value) if i < last_big else f"{name}={show(value)}"
-            for i, (name, value) in enumerate(case.items())
-        ]
+        words = []
+        for i, (name, value) in enumerate(case.items()):
+            if name in lines:
+                words.append(name)
+            elif i < last_big:
+                words.append(show(value))
+            else:
+                words.append(f"{name}={show(value)}")
         return lines | {"call": f"{self.name}({', '.join(words)})"}
 
     def describe_outcome(self, case: Case, got: Outcome, expected: Outcome) -> dict[str, str]:

@@ -38,7 +38,8 @@ def rebuild_error(record: dict[str, Any], find_type: Callable[[str, str], Any] =
     known = [find_type(module, name) for module, name in record["types"]]
     usable = [kind for kind in known if isinstance(kind, type) and issubclass(kind, Exception | SystemExit)]
     kind = usable[0] if usable and not issubclass(usable[0], BaseExceptionGroup) else Exception
-    name, text = str(record["types"][0][1]), str(record["text"])
+    name = str(record["types"][0][1])
+    text = str(record["text"])
     error: Any = _instance(kind, record)
     if kind.__name__ != name or _text_of(error) != text:
         error = _instance(type(name, (kind,), {"__str__": lambda self: text}), record)

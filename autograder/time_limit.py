@@ -18,7 +18,9 @@ from types import CodeType, FrameType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-ENDLESS, SLOW, WAITING = "endless", "slow", "waiting"
+ENDLESS = "endless"
+SLOW = "slow"
+WAITING = "waiting"
 TOTAL_SECONDS = 30.0  # of processor time, for all the calls of one check
 WAIT_SECONDS = 60.0  # on the clock, without using the processor
 TICK_SECONDS = 0.05
@@ -72,8 +74,10 @@ class TimeLimit:
         return result
 
     def read_clocks(self) -> None:
-        processor, wall = _processor_time(), time.monotonic()
-        used, elapsed = processor - self._clocks[0], wall - self._clocks[1]
+        processor = _processor_time()
+        wall = time.monotonic()
+        used = processor - self._clocks[0]
+        elapsed = wall - self._clocks[1]
         self._clocks = processor, wall
         if self.is_charged:
             self._spent += used

@@ -58,7 +58,8 @@ class _Table(torch.nn.Module):
 
 def loss_and_gradients(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any] | None:
     given = {name: _tensor(value, name) for name, value in arguments.items() if name != "gamma"}
-    now, later = given["q_values"], given["next_q_values"]
+    now = given["q_values"]
+    later = given["next_q_values"]
     # Each network has other values for the states that it is not meant to be asked about.
     network = _Table(torch.cat([now, 2 * later + 11]).tolist())
     target_network = _Table(torch.cat([3 * now - 13, later]).tolist())

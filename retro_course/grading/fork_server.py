@@ -22,7 +22,8 @@ from retro_course.grading.worker import work
 LONGEST_REQUEST = 2**17
 # The user, mount, pid, network, ipc, uts and cgroup namespaces, and more numbers from Linux's headers.
 NAMESPACES = 0x10000000 | 0x00020000 | 0x20000000 | 0x40000000 | 0x08000000 | 0x04000000 | 0x02000000
-PR_CAPBSET_DROP, PR_SET_NO_NEW_PRIVS = 24, 38
+PR_CAPBSET_DROP = 24
+PR_SET_NO_NEW_PRIVS = 38
 CAPABILITY_VERSION = 0x20080522
 
 

@@ -183,8 +183,9 @@ class JudgeInWorker(Judge):
 def _verdict_in(said: object) -> Ran:
     if not isinstance(said, dict):
         return Ran()
-    texts = {name: text_of(said.get(name)) for name in ("error", "exercise", "mistake", "says", "hint")}
-    ran = Ran(passed=said.get("passed") is True, **texts)  # type: ignore[arg-type]
+    ran = Ran(passed=said.get("passed") is True)
+    for name in ("error", "exercise", "mistake", "says", "hint"):
+        setattr(ran, name, text_of(said.get(name)))
     ran.credit = said["credit"] if type(said.get("credit")) is float else None
     ran.line = said["line"] if type(said.get("line")) is int else 0
     return ran

@@ -13,7 +13,7 @@ from pathlib import Path
 from retro_course.grading.judge import Judge, JudgeInWorker
 from retro_course.grading.launch import Launcher
 from retro_course.grading.session import text_of
-from retro_course.grading.task import NotTheStudents, Ran, Task
+from retro_course.grading.task import NotTheStudents, Ran, Step, Task
 
 DISAGREEMENT = (
     "It fails when judged from outside, but passes beside the student's own code. Either it returns an unusual "
@@ -25,12 +25,7 @@ def judge_task(task: Task, launcher: Launcher) -> list[Ran]:
     launcher.prepare(task.imports)
     with _lesson_folder(task.lesson_files) as folder:
         results = Judge(task, launcher, folder).run()
-        steps = [
-            replace(
-                step, in_worker=step.in_worker or (step.role == "test" and not step.only_checks and _is_unsure(ran))
-            )
-            for step, ran in zip(task.steps, results, strict=True)
-        ]
+        steps = [_moved_if_unsure(step, ran) for step, ran in zip(task.steps, results, strict=True)]
         if not any(step.in_worker for step in steps):
             return results
         in_worker = JudgeInWorker(replace(task, steps=steps), launcher, folder).run()
@@ -42,10 +37,14 @@ def judge_task(task: Task, launcher: Launcher) -> list[Ran]:
     return results
 
 
-def _is_unsure(ran: Ran) -> bool:
+def _moved_if_unsure(step: Step, ran: Ran) -> Step:
     """A second run in the worker earns no marks. It only shows whether a person should look."""
+    is_plain_test = step.role == "test" and not step.only_checks
     is_blank = ran.mistake == "not-written" or ran.error.startswith("NotImplementedError")
-    return ran.inexact and not (ran.passed or ran.stopped or is_blank)
+    is_settled = ran.passed or ran.stopped or is_blank
+    if is_plain_test and ran.inexact and not is_settled:
+        return replace(step, in_worker=True)
+    return step
 
 
 @contextmanager

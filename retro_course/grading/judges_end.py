@@ -82,7 +82,8 @@ class JudgesEnd(Connection):
     def encode_operands(self, operands: list[Any]) -> Message:
         self.shared.forget_oldest()
         changes = self.shared.changes()
-        encoded, new = [], []
+        encoded = []
+        new = []
         for operand in operands:
             if not can_change(operand):
                 encoded.append(self.encode(operand))

@@ -116,4 +116,5 @@ class Launcher:
             self.process.kill()
             self.process.wait()
             self.server.close()
-        self.process = self.imports = None
+        self.process = None
+        self.imports = None

@@ -65,11 +65,16 @@ def grade(job: Job) -> Graded:
 
 def _grade_notebook(job: Job, notebook: Notebook) -> str:
     """Fills in the job's result, and returns the notebook for Formgrader."""
-    lesson, result = job.lesson, job.result
+    lesson = job.lesson
+    result = job.result
     plan = lesson.plans[notebook.name]
     repair = choose(job.files, lesson, notebook)
     files = _files_beside(repair.file, job.files)
-    steps = {piece: step for piece in repair.pieces if (step := _step(piece, plan))}
+    steps = {}
+    for piece in repair.pieces:
+        step = _step(piece, plan)
+        if step:
+            steps[piece] = step
     task = Task(
         list(steps.values()),
         files,

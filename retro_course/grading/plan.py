@@ -44,16 +44,12 @@ def make_plan(cells: list[Cell], files: dict[str, bytes]) -> Plan:
     for cell in code:
         for_worker = hollowed(cell.released.source, exercises, public)
         if cell.role == "answer":
-            steps[cell.id] = Step(
-                "answer", for_worker, "\n".join(map(ast.unparse, libraries[cell.id])), answers[cell.id]
-            )
+            for_judge = "\n".join(map(ast.unparse, libraries[cell.id]))
+            steps[cell.id] = Step("answer", for_worker, for_judge, answers[cell.id])
         elif cell.role == "test":
-            steps[cell.id] = _test_step(cell, for_worker, students, public)
+            steps[cell.id] = _test_step(cell, for_worker, students)
         else:
-            for_judge = without_magics(cell.source) if cell.role == "locked" or cell.id in needed else ""
-            may_fail = "raises-exception" in cell.released.metadata.get("tags", [])
-            role = "locked" if cell.role == "locked" else "given"
-            steps[cell.id] = Step(role, for_worker, for_judge, in_full=cell.source, may_fail=may_fail)  # type: ignore[arg-type]
+            steps[cell.id] = _lesson_step(cell, for_worker, is_needed=cell.id in needed)
     emptied = {name: hollowed(script, exercises, public) for name, script in scripts.items()}
     worker_files = files | {name: script.encode() for name, script in emptied.items() if script != scripts[name]}
     return Plan(steps, worker_files, _imports(code, own_modules))
@@ -69,7 +65,7 @@ def _imports_in(source: str, own_modules: set[str]) -> list[ast.Import | ast.Imp
 
 
 def _library_imports(cell: Cell, own_modules: set[str]) -> list[ast.stmt]:
-    """A test may rely on an import in an answer's cell. The judge makes its own, since the student's could be patched."""
+    """A test may rely on an import in an answer's cell. The judge makes its own: the student's could be patched."""
     modules = [each for each in _imports_in(cell.solution, own_modules) if isinstance(each, ast.Import)]
     return [*(each for each in statements(cell.released.source) if isinstance(each, IMPORTS)), *modules]
 
@@ -96,16 +92,10 @@ def _public_names(cells: list[Cell], exercises: set[str]) -> set[str]:
 
 def _given_cells_needed(code: list[Cell], students: frozenset[str]) -> set[str]:
     """The judge runs a cell that is not read-only just when it touches a name that the tests come to use."""
-    tests_use = names_in(each for cell in code if cell.role == "test" for each in statements(cell.source))
+    every_statement = [each for cell in code for each in statements(cell.source)]
+    imported = {name for each in every_statement if isinstance(each, IMPORTS) for name in names_set_by(each)}
     set_by_lesson = {name for cell in code if cell.role in ("locked", "given") for name in module_names(cell.source)}
-    imported = {
-        name
-        for cell in code
-        for each in statements(cell.source)
-        if isinstance(each, IMPORTS)
-        for name in names_set_by(each)
-    }
-    wanted = tests_use | names_in(each for cell in code if cell.role == "locked" for each in statements(cell.source))
+    wanted = names_in(each for cell in code if cell.role in ("test", "locked") for each in statements(cell.source))
     needed: set[str] = set()
     while True:
         data = (wanted & set_by_lesson) - students - imported
@@ -121,7 +111,16 @@ def _given_cells_needed(code: list[Cell], students: frozenset[str]) -> set[str]:
         wanted |= names_in(each for cell in more for each in statements(cell.source))
 
 
-def _test_step(cell: Cell, visible: str, students: frozenset[str], public: set[str]) -> Step:
+def _lesson_step(cell: Cell, for_worker: str, is_needed: bool) -> Step:
+    is_locked = cell.role == "locked"
+    step = Step("locked" if is_locked else "given", for_worker, in_full=cell.source)
+    if is_locked or is_needed:
+        step.for_judge = without_magics(cell.source)
+    step.may_fail = "raises-exception" in cell.released.metadata.get("tags", [])
+    return step
+
+
+def _test_step(cell: Cell, visible: str, students: frozenset[str]) -> Step:
     """The worker gets only what the visible part defines, since a later answer may use that."""
     nodes = [node for statement in statements(cell.source) for node in ast.walk(statement)]
     words = {getattr(node, field, None) for node in nodes for field in ("id", "attr")}
@@ -138,8 +137,8 @@ def _test_step(cell: Cell, visible: str, students: frozenset[str], public: set[s
 
 
 def _only_checks(nodes: list[ast.AST], students: frozenset[str]) -> bool:
-    checks = [node for node in nodes if _checked_exercise(node)]
-    handed_over = {id(name) for call in checks for name in ast.walk(call.args[1])}  # type: ignore[attr-defined]
+    checks = [node for node in nodes if isinstance(node, ast.Call) and _checked_exercise(node)]
+    handed_over = {id(name) for call in checks for name in ast.walk(call.args[1])}
     uses = [node for node in nodes if isinstance(node, ast.Name) and node.id in students]
     return bool(checks) and all(id(name) in handed_over for name in uses)
 

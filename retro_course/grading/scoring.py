@@ -42,7 +42,8 @@ class Scorer:
     def remark_on(self, piece: Piece) -> None:
         if piece not in self.ran:
             return
-        step, ran = self.steps[piece], self.ran[piece]
+        step = self.steps[piece]
+        ran = self.ran[piece]
         name = f"The cell {piece.cell.id}" if piece.cell else "An added cell"
         first_line = ran.error.partition("\n")[0]
         if ran.stopped == WAITING and step.role != "test":
@@ -74,7 +75,8 @@ class Scorer:
         return mark
 
     def test_mark(self, cell: Cell, piece: Piece) -> Mark:
-        ran, points = self.ran[piece], cell.points or 0.0
+        ran = self.ran[piece]
+        points = cell.points or 0.0
         mark = Mark(self.notebook, cell.id, "test", cell.heading, points, 0.0, ran.error)
         mark.hidden = cell.source.strip() != cell.released.source.strip()
         mark.exercise = ran.exercise

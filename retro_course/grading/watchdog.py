@@ -51,7 +51,8 @@ class Watchdog:
         if len(family) > limits.PROCESSES:
             return DIED
         used = max(self.used, sum(map(_processor_time, family)))
-        wall, judges = time.monotonic(), time.process_time()
+        wall = time.monotonic()
+        judges = time.process_time()
         self.waited += (wall - self._clocks[0]) - (judges - self._clocks[1]) - (used - self.used)
         self._clocks = wall, judges
         self.used = used

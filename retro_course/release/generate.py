@@ -36,7 +36,8 @@ def generated(course: Course, lesson: str) -> Iterator[tuple[Path, Gradebook]]:
             db_url=f"sqlite:///{scratch}/gradebook.db",
         )
         _start_scratch_gradebook(Path(scratch, "gradebook.db"))
-        log, errors = logging.Logger("nbgrader", logging.ERROR), _Errors()
+        log = logging.Logger("nbgrader", logging.ERROR)
+        errors = _Errors()
         log.addHandler(errors)
         directory = CourseDirectory(config=config, log=log)
         try:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from retro_gamer.files import require_version, write_atomically
 FORMAT = 1
 # Named one by one, so that nothing new is published by accident.
 CODE = ["retro_gamer/**/*", "retro_course/__init__.py", "retro_course/student/*", "autograder/*.py"]
-CODE += ["autograder/drivers/*.py"]
+CODE += ["autograder/drivers/*.py", "autograder/checks/**/*.py"]
 FROM_EDITION = [
     "environment.yml",
     "postBuild",
@@ -36,23 +37,24 @@ README = Path(__file__).with_name("student_readme.md")
 def publish(course: Course, folder: Path, repository: Repository, lessons: Sequence[str]) -> list[str]:
     """Returns remarks. A file that was changed or added since the last time is never replaced or removed."""
     folder = folder.resolve()
-    if (
-        folder == course.top
-        or folder in course.top.parents
-        or any(folder.is_relative_to(p) for p in (course.sources, course.released, course.work))
-    ):
+    holds_course = course.top.is_relative_to(folder)
+    is_in_lessons = any(folder.is_relative_to(part) for part in (course.sources, course.released, course.work))
+    if holds_course or is_in_lessons:
         raise RetroGamerError(
             "The student edition needs a folder of its own.",
             f"{folder} is part of your course.",
             "Give a new one, such as ../rl-students.",
         )
-    ours, files, remarks = _read_manifest(folder), _edition(course, repository, lessons), []
+    ours = _read_manifest(folder)
+    files = _edition(course, repository, lessons)
+    remarks = []
     for name in sorted(ours.keys() | files.keys()):
-        path, content = folder / name, files.get(name)
-        if os.path.lexists(path) and _digest(path.read_bytes()) not in (
-            ours.get(name),
-            content is not None and _digest(content),
-        ):
+        path = folder / name
+        content = files.get(name)
+        unchanged = {ours.get(name)}
+        if content is not None:
+            unchanged.add(_digest(content))
+        if os.path.lexists(path) and _digest(path.read_bytes()) not in unchanged:
             remarks.append(f"Kept {name}, which someone has changed. Move it away, and publish again, to replace it.")
         elif content is None:
             path.unlink(missing_ok=True)
@@ -62,9 +64,8 @@ def publish(course: Course, folder: Path, repository: Repository, lessons: Seque
             path.write_bytes(content)
             ours[name] = _digest(content)
     (folder / "postBuild").chmod(0o755)
-    write_atomically(
-        folder / PUBLISHED, json.dumps({"retro_course_edition": FORMAT, "files": ours}, indent=1).encode() + b"\n"
-    )
+    manifest = json.dumps({"retro_course_edition": FORMAT, "files": ours}, indent=1)
+    write_atomically(folder / PUBLISHED, f"{manifest}\n".encode())
     return remarks
 
 
@@ -81,7 +82,8 @@ def _read_manifest(folder: Path) -> dict[str, str]:
         return {}
     try:
         manifest = json.loads((folder / PUBLISHED).read_bytes())
-        version, files = manifest["retro_course_edition"], dict(manifest["files"])
+        version = manifest["retro_course_edition"]
+        files = dict(manifest["files"])
     except (ValueError, KeyError, TypeError) as error:
         raise RetroGamerError(
             f"{folder / PUBLISHED} is damaged.",
@@ -102,23 +104,26 @@ def _under(top: Path, patterns: Sequence[str]) -> dict[str, bytes]:
 
 
 def _edition(course: Course, repository: Repository, lessons: Sequence[str]) -> dict[str, bytes]:
-    files, rows = _under(PACKAGE.parent, [*CODE, "autograder/checks/**/*.py"]) | _under(EDITION, FROM_EDITION), []
+    files = _under(PACKAGE.parent, CODE) | _under(EDITION, FROM_EDITION)
+    rows = []
     for lesson in lessons:
         with generated(course, lesson) as (released, _):  # afresh: notebooks/ may be stale, or worked in
-            files |= {f"notebooks/{lesson}/{name}": content for name, content in _under(released, ["**/*"]).items()}
+            for name, content in _under(released, ["**/*"]).items():
+                files[f"notebooks/{lesson}/{name}"] = content
             for notebook in sorted(released.glob("*.ipynb")):
-                path, title = (
-                    f"{lesson}/{notebook.name}",
-                    "".join(f"\\{c}" if c in "\\|[]<>*_`" else c for c in title_of(notebook)),
-                )
-                rows.append(
-                    f"| {title} | [Binder]({repository.binder(f'work/{path}')}) | [JupyterHub]({repository.hub(f'notebooks/{path}')}) |"
-                )
+                rows.append(_row_of_links(repository, lesson, notebook))
     readme = README.read_text(encoding="utf-8").format(
         rows="\n".join(rows), url=repository.url, name=repository.name, hub=repository.hub_note()
     )
     ignored = b".venv/\n__pycache__/\n.ipynb_checkpoints/\n/work/\nruns/\n"
     return files | {"README.md": readme.encode(), "pyproject.toml": _pyproject(), ".gitignore": ignored}
+
+
+def _row_of_links(repository: Repository, lesson: str, notebook: Path) -> str:
+    title = re.sub(r"[\\|\[\]<>*_`]", r"\\\g<0>", title_of(notebook))  # so that Markdown shows it as it is
+    binder = repository.binder(f"work/{lesson}/{notebook.name}")
+    hub = repository.hub(f"notebooks/{lesson}/{notebook.name}")
+    return f"| {title} | [Binder]({binder}) | [JupyterHub]({hub}) |"
 
 
 def _pyproject() -> bytes:

@@ -41,7 +41,8 @@ def is_stale(course: Course, lesson: str) -> bool:
 def _swap_in(new: Path, destination: Path) -> None:
     destination.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".release-") as beside:
-        staged, old = Path(shutil.copytree(new, Path(beside, "new"))), Path(beside, "old")
+        staged = Path(shutil.copytree(new, Path(beside, "new")))
+        old = Path(beside, "old")
         try:
             if destination.exists():
                 destination.rename(old)

@@ -46,11 +46,8 @@ def kernel() -> str:
     from jupyter_client.kernelspec import KernelSpecManager
 
     spec = KernelSpecManager().get_kernel_spec("python3")
-    if spec.argv[0] not in (
-        "python",
-        "python3",
-        "python{}.{}".format(*sys.version_info),
-    ):  # Jupyter swaps these for its own
+    swapped_for_its_own = ("python", "python3", "python{}.{}".format(*sys.version_info))  # by Jupyter
+    if spec.argv[0] not in swapped_for_its_own:
         try:
             prefix = subprocess.check_output(
                 [spec.argv[0], "-c", "import sys; print(sys.prefix)"], text=True, timeout=30
@@ -76,7 +73,8 @@ def widgets() -> str:
         ("@jupyter-widgets/jupyterlab-manager", ["5"]),
         ("anywidget", python_side["anywidget"].split(".")[:2]),
     ]:
-        found = [path for top in jupyter_path("labextensions") if (path := Path(top, name, "package.json")).exists()]
+        places = [Path(top, name, "package.json") for top in jupyter_path("labextensions")]
+        found = [path for path in places if path.exists()]
         if not found:
             raise Problem(f"JupyterLab lacks the extension {name}, so no live picture can be drawn.", fix)
         version = json.loads(found[0].read_bytes())["version"]
@@ -120,14 +118,18 @@ def report() -> int:
     for check in CHECKS:
         try:
             print(f"ok       {check.__name__}: {check()}")
+        except Caution as caution:
+            _say("note", check.__name__, *caution.args)
+        except Problem as problem:
+            _say("PROBLEM", check.__name__, *problem.args)
+            status = 1
         except Exception as error:
-            what, fix = (
-                error.args
-                if isinstance(error, Problem)
-                else (f"{type(error).__name__}: {error}", f"Put right what is above, or {REINSTALL}.")
-            )
-            print(
-                f"{'note' if isinstance(error, Caution) else 'PROBLEM':<8} {check.__name__}: {what}\n         Fix: {fix}"
-            )
-            status = status or int(not isinstance(error, Caution))
+            fix = f"Put right what is above, or {REINSTALL}."
+            _say("PROBLEM", check.__name__, f"{type(error).__name__}: {error}", fix)
+            status = 1
     return status
+
+
+def _say(label: str, check: str, what: str, fix: str) -> None:
+    print(f"{label:<8} {check}: {what}")
+    print(f"         Fix: {fix}")
