@@ -48,7 +48,7 @@ class Scorer:
         first_line = ran.error.partition("\n")[0]
         if ran.stopped == WAITING and step.role != "test":
             self.repair.flags.append(f"{name}: {ran.error} See whether a test needed it.")
-        elif ran.stopped:
+        elif ran.stopped and not ran.exercise:  # a check's own report says so
             self.repair.notes.append(f"{name}: {first_line}")
         if ran.rescued and step.role in ("answer", "added") and "NotImplementedError" not in first_line:
             self.repair.notes.append(f"{name} failed ({first_line:.100}). What it defines after that was still graded.")

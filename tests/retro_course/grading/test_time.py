@@ -30,7 +30,7 @@ def test_slow_is_flagged_and_endless_is_a_mistake():
     assert scores(slow) == [1, 1, 2, 1, None, None] and "slow, though not endless" in slow.flags[0]
     assert mark_of(slow, "update_q-visible").mistake == "too-slow"
     endless = update_q_after("while True: pass", seconds=1)
-    assert scores(endless) == [1, 1, 2, 1, 0, 0] and not endless.flags
+    assert scores(endless) == [1, 1, 2, 1, 0, 0] and not endless.flags and not endless.notes
     assert mark_of(endless, "update_q-visible").mistake == "endless-loop"
 
 
