@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from autograder.driven import USES_LIBRARY
+from autograder.exercise import NOT_WRITTEN
 from autograder.time_limit import WAITING
 from retro_course.grading.cells import Cell
 from retro_course.grading.code import module_names, names_in, squeezed, statements
 from retro_course.grading.pictures import pictures_in
-from retro_course.grading.pieces import Piece
+from retro_course.grading.pieces import Piece, is_edited
 from retro_course.grading.repair import Repair
 from retro_course.grading.task import Ran, Step
 from retro_course.marks.results import Mark
@@ -89,6 +90,8 @@ class Scorer:
             return mark
         if not ran.exercise and not ran.stopped:  # a check's own report never shows a hidden case, but an error may
             _hide_hidden_tests(mark, cell, ran)
+        if any(ran.missing_name in step.names for step in self.steps.values()):
+            self.say_not_defined(mark, ran.missing_name)
         if ran.unjudged:
             mark.score = None
             self.repair.flags.append(f"The test {cell.id} has no verdict: {ran.unjudged}. {BY_HAND}")
@@ -99,6 +102,12 @@ class Scorer:
         elif self.steps[piece].solution_fails and not self.steps[piece].in_worker:
             self.repair.flags.append(f"It fails the test {cell.id}, but so does your own solution. Check that test.")
         return mark
+
+    def say_not_defined(self, mark: Mark, name: str) -> None:
+        is_blank = any(name in self.steps[piece].names and not is_edited(piece) for piece in self.steps)
+        mark.mistake = NOT_WRITTEN.slug if is_blank else "not-defined"
+        mark.says = NOT_WRITTEN.says if is_blank else f"its cell does not define {name}."
+        mark.hint = "The cell has an error, or the name was changed. Run the whole notebook before handing it in."
 
     def credit(self, cell: Cell, ran: Ran) -> float | None:
         points = cell.points or 0.0

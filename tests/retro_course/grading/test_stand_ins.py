@@ -67,6 +67,13 @@ def test_a_test_that_needs_more_runs_in_the_worker_and_that_is_said(solution, te
     assert scores(grader.grade(grader.blank.set("answer", wrong))) == [0, 1]
 
 
+def test_an_answer_that_defines_nothing_is_told_apart_from_a_blank(tmp_path):
+    grader = own_lesson(tmp_path, "x = 1", "assert x == 1")
+    works = [grader.blank, grader.blank.set("answer", "x = (1"), grader.blank.set("answer", "y = 1")]
+    mistakes = [mark_of(grader.grade(work), "test-0").mistake for work in works]
+    assert mistakes == ["not-written", "not-defined", "not-defined"]
+
+
 def test_a_test_that_the_solution_fails_is_never_a_silent_zero(tmp_path):
     grader = own_lesson(tmp_path, "f = lambda: 1", "assert f() == 2")
     result = grader.grade(grader.blank.set("answer", "f = lambda: 1"))
