@@ -31,5 +31,5 @@ def _row(standing: Standing, max_score: float) -> list[object]:
         standing.status,
         standing.penalty or None,
         standing.waiting or None,
-        " ".join(standing.flags + standing.notes),
+        " | ".join(standing.flags + standing.notes),  # a flag may end with a command to copy
     ]
