@@ -21,7 +21,7 @@ from retro_gamer.files import require_version, write_atomically
 FORMAT = 1
 # Named one by one, so that nothing new is published by accident.
 CODE = ["retro_gamer/**/*", "retro_course/__init__.py", "retro_course/student/*", "autograder/*.py"]
-CODE += ["autograder/drivers/*.py", "autograder/checks/**/*.py"]
+CODE += ["autograder/notebook/*", "autograder/drivers/*.py", "autograder/checks/**/*.py"]
 FROM_EDITION = [
     "environment.yml",
     "postBuild",
