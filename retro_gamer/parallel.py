@@ -16,10 +16,10 @@ from unittest.mock import patch
 import joblib
 import psutil
 
+from retro_gamer import cgroups
 from retro_gamer.errors import RetroGamerError
 
 T = TypeVar("T")
-CGROUP_LIMITS = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
 CALL_FILE = """import pickle, sys
 with open(sys.argv[1], "rb") as file:
     sys.path = pickle.load(file)
@@ -30,11 +30,10 @@ with open(sys.argv[1], "wb") as file:
 
 
 def workers_that_fit(megabytes_each: int) -> int:
-    """As many as there are cores, unless memory runs out first. Both count a container's limits."""
-    limits = [Path(path).read_text().strip() for path in CGROUP_LIMITS if Path(path).exists()]
-    ours = psutil.Process().memory_info().rss
-    free = min([psutil.virtual_memory().available, *(int(limit) - ours for limit in limits if limit.isdecimal())])
-    return max(1, min(joblib.cpu_count(), free // (megabytes_each * 2**20)))
+    """As many as there are cores, unless memory runs out first. Both count a container's or a hub's limits."""
+    cores = min(joblib.cpu_count(), cgroups.cores_allowed())
+    free = min(psutil.virtual_memory().available, cgroups.bytes_left(psutil.Process().memory_info().rss))
+    return max(1, int(min(cores, free / (megabytes_each * 2**20))))
 
 
 def run_all(
