@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.small_course import SmallCourse
 
 from retro_course.release.course import unpack
 from retro_course.release.release import release
@@ -56,3 +57,16 @@ def cluster():
 
     with LocalCluster(n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address="127.0.0.1:0") as local:
         yield local.scheduler_address
+
+
+@pytest.fixture(scope="session")
+def small_template(tmp_path_factory):
+    return SmallCourse.make(tmp_path_factory.mktemp("small"))
+
+
+@pytest.fixture
+def small(small_template, tmp_path, monkeypatch):
+    """A course with one tiny lesson, as the working directory."""
+    top = shutil.copytree(small_template.top, tmp_path / "my course")
+    monkeypatch.chdir(top)
+    return SmallCourse(top)
