@@ -15,6 +15,7 @@ from retro_course.grading.lesson import Lesson
 from retro_course.grading.marking import Graded, Job, grade
 from retro_course.hand_in.inbox import Submission
 from retro_course.hand_in.people import People
+from retro_course.hand_in.uploads import folder_uploads
 from retro_course.marks import recording
 from retro_course.marks.attempts import Attempt, Stamp
 from retro_course.marks.folders import Folders
@@ -47,6 +48,7 @@ class ClassGrader:
         # joblib asks for jobs from its own threads, which must not touch the database.
         self.times = gradebook.times()
         self.digests = {student: review.digest for student, review in gradebook.reviews()}
+        self.automatic_scores = gradebook.automatic_scores()
         self.removed = gradebook.removed()
         self.up_to_date: set[str] = set()
         self.recorded: set[str] = set()
@@ -77,7 +79,7 @@ class ClassGrader:
 
     def regrade_kept(self) -> None:
         """Everyone else whose marks are out of date, from the copy of their newest attempt."""
-        others = self.folders.students() - self.up_to_date - self.recorded - self.removed
+        others = (self.folders.students() | self.times.keys()) - self.up_to_date - self.recorded - self.removed
         students = sorted(student for student in others if not self.people.replaced(student))
         for attempt, graded in self._grade(self._kept_attempts(students), "Regrading", len(students)):
             if graded.other_lesson:
@@ -119,14 +121,32 @@ class ClassGrader:
 
     def _kept_attempts(self, students: list[str]) -> Iterator[tuple[Attempt, Result] | None]:
         for student in students:
+            previous = Result.read(self.folders.autograded(student))
+            if not self._wrote_marks(previous or Result(student)):
+                self._keep_what_stock_graded(student)
             attempt = Attempt.kept(self.folders.attempt(student), with_files=True)
             if attempt is None:
                 yield None
                 continue
-            previous = Result.read(self.folders.autograded(student))
             timeout = self.options.timeout or (previous.timeout if previous else None)
             result = self._blank_result(attempt, timeout)
             yield None if self._is_saved(result) else (attempt, result)
+
+    def _wrote_marks(self, result: Result) -> bool:
+        return result.gave(self.automatic_scores.get(result.student, {}))
+
+    def _keep_what_stock_graded(self, student: str) -> None:
+        """`nbgrader autograde` reads submitted/, which may have work that this command has never seen."""
+        submission = Submission(student, student, uploads=folder_uploads(self.folders.submitted(student)))
+        submission.read_timestamp()
+        attempt = Attempt.of(submission)
+        if not submission.has_work() or self.folders.is_our_copy(student, attempt.files):
+            return
+        if kept := Attempt.kept(self.folders.attempt(student)):
+            if not attempt.is_later_than(kept):
+                return
+            attempt.follow(kept)
+        attempt.keep(self.folders.attempt(student))
 
     def _newest(self, student: str) -> Attempt | None:
         kept = Attempt.kept(self.folders.attempt(student))
@@ -146,7 +166,8 @@ class ClassGrader:
         if previous is None or previous.digest != result.digest or not Attempt.kept(self.folders.attempt(student)):
             return False
         if student in self.times:
-            return self.digests.get(student) == result.digest
+            is_recorded = self.digests.get(student) == result.digest
+            return is_recorded and (bool(previous.refusal) or self._wrote_marks(previous))
         return bool(previous.refusal)
 
     def _grade(

@@ -98,6 +98,9 @@ class Attempt:
             return False
         return any(stamp.content == self.stamp.content for stamp in kept.earlier)
 
+    def is_later_than(self, kept: "Attempt") -> bool:
+        return self._order(kept) > 0
+
     def _order(self, kept: "Attempt") -> float:
         """Above 0 if its source says that it is later than every attempt so far, below if not, and 0 if it cannot."""
         times = [datetime.fromisoformat(stamp.time) for stamp in kept.stamps if stamp.time]

@@ -132,6 +132,16 @@ class LessonGradebook:
         query = select(SUBMISSIONS.c.student_id, SUBMISSIONS.c.timestamp).filter_by(assignment_id=self.id)
         return {row.student_id: row.timestamp for row in self.db.execute(query)}
 
+    def automatic_scores(self) -> dict[str, dict[str, float]]:
+        """By student, and then by `Mark.key`."""
+        joined = GRADES.join(NOTEBOOKS, GRADES.c.notebook_id == NOTEBOOKS.c.id).join(SUBMISSIONS)
+        query = select(SUBMISSIONS.c.student_id, GRADES.c.cell_id, GRADES.c.auto_score).select_from(joined)
+        query = query.where(GRADES.c.cell_id.in_(self.graded_cells), GRADES.c.auto_score.is_not(None))
+        scores: dict[str, dict[str, float]] = {}
+        for student, cell, score in self.db.execute(query):
+            scores.setdefault(student, {})[self.graded_cells[cell]] = score
+        return scores
+
     def reviews(self) -> Iterator[tuple[str, Review]]:
         """Those of the submissions that are in the gradebook now."""
         joined = REVIEWS.join(SUBMISSIONS, REVIEWS.c.submission_id == SUBMISSIONS.c.id)

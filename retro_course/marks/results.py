@@ -53,6 +53,11 @@ class Result:
     def has_answers(self) -> bool:
         return any(mark.answer for mark in self.marks)
 
+    def gave(self, scores: dict[str, float]) -> bool:
+        """Whether each of these automatic marks is this result's, and not one that another program wrote."""
+        ours = {mark.key: mark.score for mark in self.marks}
+        return all(ours.get(key) == score for key, score in scores.items())
+
     def write(self, folder: Path) -> None:
         record = {"retro_course_result": FORMAT, **vars(self)}
         del record["version"]

@@ -87,6 +87,13 @@ class Scoring:
         return [Doubt(f"due {self.due.utc}, handed in {entry.submission.timestamp}", text, DUE_DATE)]
 
     def _staleness(self, entry: Entry, result: Result) -> list[Doubt]:
+        automatic = {key: row.auto_score for key, row in entry.grades.items() if row.auto_score is not None}
+        if not result.refusal and not result.gave(automatic):
+            text = (
+                "Its automatic marks are another program's, such as `nbgrader autograde`, and could be forged. "
+                "There is no copy to grade again. Grade the files that were handed in."
+            )
+            return [Doubt(f"not ours: {sorted(automatic.items())}", text, NOT_REGRADED)]
         work = entry.review.work
         tests_changed = work is not None and work.lesson_digest not in ("", self.lesson_digest)
         unrecorded = result.digest not in ("", entry.review.digest)
