@@ -1,6 +1,7 @@
 """nbgrader's exchange: COURSE/inbound/USER+LESSON+TIME[+RANDOM], a folder for each attempt."""
 
 import re
+import sys
 from collections import defaultdict
 from datetime import datetime
 from pathlib import Path
@@ -25,6 +26,7 @@ class AttemptFile(NamedTuple):
     lesson: str
     time: str
     upload: Upload
+    forger: str  # the account that wrote it, if that is another student's
 
 
 def is_attempt(upload: Upload) -> bool:
@@ -46,9 +48,23 @@ def read(uploads: list[Upload], path: Path, lesson: str, course_id: str) -> list
     """Each student's latest attempt at this lesson, in this course."""
     files = [_attempt_file(upload, depth, path) for upload in uploads if (depth := _depth(upload)) is not None]
     attempts: dict[str, dict[str, list[Upload]]] = defaultdict(lambda: defaultdict(list))
+    forged: dict[str, list[AttemptFile]] = defaultdict(list)
     for file in _of_this_course([file for file in files if file.lesson == lesson], path, course_id):
-        attempts[file.user][file.time].append(file.upload)
-    return [_latest(user, by_time) for user, by_time in attempts.items()]
+        if file.forger:
+            forged[file.user].append(file)
+        else:
+            attempts[file.user][file.time].append(file.upload)
+    for user in forged.keys() - attempts.keys():
+        for file in forged[user]:
+            attempts[user][file.time].append(file.upload)
+    submissions = [_latest(user, by_time) for user, by_time in attempts.items()]
+    for submission in submissions:
+        for forger in sorted({file.forger for file in forged[submission.name]}):
+            submission.flags.append(
+                f"The account {forger} handed in work under this name. It counts only if {submission.name} "
+                "handed in nothing. Ask them both."
+            )
+    return submissions
 
 
 def _depth(upload: Upload) -> int | None:
@@ -64,7 +80,21 @@ def _attempt_file(upload: Upload, depth: int, path: Path) -> AttemptFile:
     if path.is_dir():
         above = [*path.parts, *above]
     course = above[-2] if len(above) > 1 and above[-1] == INBOUND else ""
-    return AttemptFile(course, match["user"], match["lesson"], match["time"], upload.inside(depth + 1))
+    forger = _forger(path.joinpath(*upload.path.parts[: depth + 1]), match["user"])
+    return AttemptFile(course, match["user"], match["lesson"], match["time"], upload.inside(depth + 1), forger)
+
+
+def _forger(attempt: Path, user: str) -> str:
+    """Anyone can write any name in the exchange, but not a folder's owner. A copy of it is all one account's."""
+    if sys.platform == "win32" or not attempt.is_dir() or attempt.stat().st_uid == attempt.parent.stat().st_uid:
+        return ""
+    import pwd
+
+    try:
+        is_own = pwd.getpwnam(user).pw_uid == attempt.stat().st_uid
+        return "" if is_own else attempt.owner()
+    except KeyError:  # the hub's users are not this machine's accounts
+        return ""
 
 
 def _of_this_course(files: list[AttemptFile], path: Path, course_id: str) -> list[AttemptFile]:
