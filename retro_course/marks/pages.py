@@ -1,15 +1,14 @@
 """A feedback page for each student, and one report for the class. The templates escape everything."""
 
 import math
-import os
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import jinja2
+from markupsafe import Markup
 
 from retro_course.marks.due import Due
 from retro_course.marks.results import Mark, Result, exercises
@@ -20,19 +19,23 @@ TEMPLATES.filters["marks"] = lambda value: f"{round(value, 2):g}"
 BINS = 10
 
 
-def feedback_page(
+def feedback_page(lesson: str, marks: Markup) -> str:
+    return TEMPLATES.get_template("feedback.html").render(lesson=lesson, marks=marks)
+
+
+def marks_and_comments(
     lesson: str,
     standing: Standing,
     result: Result,
     scores: dict[str, float | None],
     comments: dict[str, str | None],
     max_score: float,
-) -> str:
+) -> Markup:
     """`scores` and `comments` are the gradebook's, by `Mark.key`."""
     groups = [] if standing.score is None else exercises(result.marks)
     parts = [_part(group, scores, comments) for group in groups]
-    template = TEMPLATES.get_template("feedback.html")
-    return template.render(lesson=lesson, standing=standing, result=result, parts=parts, max_score=max_score)
+    template = TEMPLATES.get_template("marks.html")
+    return Markup(template.render(lesson=lesson, standing=standing, result=result, parts=parts, max_score=max_score))
 
 
 def _part(group: list[Mark], scores: dict[str, float | None], comments: dict[str, str | None]) -> dict[str, Any]:
@@ -71,7 +74,7 @@ class Mistake:
 
 
 class ClassReport:
-    """Takes one student at a time, and keeps only the tallies."""
+    """Takes one student at a time, and keeps only the tallies and their page."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -79,11 +82,13 @@ class ClassReport:
         self.passed: Counter[str] = Counter()
         self.mistakes: dict[tuple[str, str], Mistake] = {}
         self.unwritten: dict[str, list[Standing]] = defaultdict(list)
-        self.links: dict[str, str] = {}
+        self.ids: dict[str, str] = {}
+        self.marks: dict[str, Markup] = {}
         self.no_sandbox = ""
 
-    def add(self, standing: Standing, result: Result, feedback: Path) -> None:
-        self.links[standing.student] = quote(Path(os.path.relpath(feedback, self.path.parent)).as_posix())
+    def add(self, standing: Standing, result: Result, marks: Markup) -> None:
+        self.ids[standing.student] = f"student-{len(self.ids)}"
+        self.marks[standing.student] = marks
         self.no_sandbox = self.no_sandbox or result.no_sandbox
         if standing.score is None:
             return

@@ -27,6 +27,7 @@ class Summary:
     remarks: list[str] = field(default_factory=list)
     passed_over: dict[str, str] = field(default_factory=dict)  # why, by student
     files: dict[str, Path] = field(default_factory=dict)
+    pages: dict[str, Path] = field(default_factory=dict)  # of feedback, by student
 
 
 class WriteUp:
@@ -41,6 +42,7 @@ class WriteUp:
         self.folders = Folders(course.directory(), lesson.name)
         self.scoring = Scoring(gradebook, lesson.digest, course.config)
         self.report = pages.ClassReport(self.folders.root / "reports" / f"{lesson.name}.html")
+        self.feedback_pages: dict[str, Path] = {}
 
     def write(self, csv: Path, column: str | None, out_of: float | None, passed_over: dict[str, str]) -> Summary:
         standings = []
@@ -58,7 +60,9 @@ class WriteUp:
         write_atomically(self.report.path, page.encode(errors="replace"))
         tables.write_grades(csv, standings, max_score)
         feedback = self.folders.root / self.folders.directory.feedback_directory
-        summary = Summary(standings, no_sandbox=self.report.no_sandbox, passed_over=passed_over)
+        summary = Summary(
+            standings, no_sandbox=self.report.no_sandbox, passed_over=passed_over, pages=self.feedback_pages
+        )
         summary.files = {"Report": self.report.path, "Grades": csv, "Feedback": feedback}
         to_import = lms_files.write_import(
             csv, self.roster, standings, name, max_score, column=column, out_of=out_of, people=self.people
@@ -87,11 +91,13 @@ class WriteUp:
         if saved:
             scores = self.gradebook.scores(entry) if entry else {}
             comments = {key: row.manual_comment for key, row in entry.comments.items()} if entry else {}
-            html = pages.feedback_page(self.lesson.name, standing, result, scores, comments, self.gradebook.max_score)
+            name = self.lesson.name
+            marks = pages.marks_and_comments(name, standing, result, scores, comments, self.gradebook.max_score)
             page = self.folders.feedback(student) / f"{self.lesson.notebooks[0].name}.html"
             page.parent.mkdir(parents=True, exist_ok=True)
-            page.write_text(html, encoding="utf-8", errors="replace")
-            self.report.add(standing, result, page)
+            page.write_text(pages.feedback_page(name, marks), encoding="utf-8", errors="replace")
+            self.feedback_pages[student] = page
+            self.report.add(standing, result, marks)
         return standing
 
     def _name_students(self, standings: list[Standing]) -> None:
