@@ -16,6 +16,8 @@ CHECKS = str(TOP / "autograder" / "checks")
 SOLUTIONS = [TOP / "source_notebooks", TOP / "retro_course" / "edition"]  # in a clone, and in a wheel
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64"]
 SYSTEM += ["/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts", "/etc/localtime"]
+SCRATCH = ["/tmp", "/dev/shm"]
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 SETTINGS = {  # for a judge and a worker alike
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -70,8 +72,10 @@ def bubblewrap(secrets: list[str]) -> list[str]:
     covered = {path for path in covered if covered.isdisjoint(path.parents)}
     command = [_program(), "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     command += ["--proc", "/proc", "--dev", "/dev"]
-    for scratch in ("/tmp", "/dev/shm"):
-        command += ["--size", str(limits.DISK_BYTES), "--tmpfs", scratch]
+    for scratch in SCRATCH:
+        if _can_limit_disk():
+            command += ["--size", str(limits.DISK_BYTES)]
+        command += ["--tmpfs", scratch]
     for path in sorted(shown | covered):  # parents first
         if path not in covered:
             command += ["--ro-bind", str(path), str(path)]
@@ -95,9 +99,42 @@ def _program() -> str:
 
 
 @cache
+def _can_limit_disk() -> bool:
+    """bubblewrap has --size from 0.7, and Ubuntu 22.04 has 0.6. There the watchdog holds the limit alone."""
+    return "--size" in subprocess.run([_program(), "--help"], capture_output=True, text=True).stdout
+
+
+@cache
 def why_no_sandbox() -> str:
     """Empty when there is one."""
     if not _program():
         return "bubblewrap is not installed" if sys.platform == "linux" else "bubblewrap needs Linux"
     trial = subprocess.run([*bubblewrap([]), sys.executable, "-S", "-c", ""], capture_output=True, text=True)
     return f"bubblewrap does not work here ({trial.stderr.strip()[:200]})" if trial.returncode else ""
+
+
+def how_to_get_a_sandbox() -> str:
+    if sys.platform != "linux":
+        return "Grade on Linux, with the package bubblewrap installed."
+    if not _program():
+        return "Install it: sudo apt install bubblewrap"
+    is_forbidden = APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1"
+    if is_forbidden or "uid map" in why_no_sandbox() or "RTM_NEWADDR" in why_no_sandbox():
+        return (
+            "On Ubuntu 24.04, AppArmor stops it until it has a profile. Run:\n"
+            "  sudo apt install apparmor-profiles\n"
+            "  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/\n"
+            "  sudo systemctl reload apparmor"
+        )
+    return "It needs user namespaces, which containers often forbid. Allow them, or grade on another machine."
+
+
+def no_sandbox_warning() -> str:
+    """Empty when there is one."""
+    if not why_no_sandbox():
+        return ""
+    return (
+        f"Warning: there is no sandbox, because {why_no_sandbox()}.\n\n"
+        "Students' code would run with your rights, and could reach your files and the network.\n\n"
+        f"{how_to_get_a_sandbox()}"
+    )

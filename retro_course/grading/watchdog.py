@@ -1,5 +1,7 @@
-"""Watch a worker from outside, and kill it if it ignores its own time limit, only waits, or breeds processes."""
+"""Kill a worker, from outside, if it ignores its own time limit, only waits, breeds processes or fills the disk."""
 
+import os
+import shutil
 import threading
 import time
 from collections.abc import Callable
@@ -8,7 +10,7 @@ from contextlib import suppress
 import psutil
 
 from autograder.time_limit import ENDLESS, WAITING
-from retro_course.grading import limits
+from retro_course.grading import limits, sandbox
 from retro_course.grading.task import DIED
 
 LOOK_SECONDS = 0.2
@@ -50,6 +52,8 @@ class Watchdog:
         family = [self.process, *self.process.children(recursive=True)]
         if len(family) > limits.PROCESSES:
             return DIED
+        if _bytes_in_sandbox(family[-1].pid) > limits.DISK_BYTES:
+            return DIED
         used = max(self.used, sum(map(_processor_time, family)))
         wall = time.monotonic()
         judges = time.process_time()
@@ -59,6 +63,17 @@ class Watchdog:
         if self.used > self._most_used:
             return ENDLESS
         return WAITING if self.waited > self._most_waited else ""
+
+
+def _bytes_in_sandbox(pid: int) -> int:
+    """In the fuller of its two scratch folders, which an older bubblewrap cannot give a size."""
+    used = [0]
+    for scratch in sandbox.SCRATCH:
+        theirs = f"/proc/{pid}/root{scratch}"
+        with suppress(OSError):
+            if not os.path.samefile(theirs, scratch):
+                used.append(shutil.disk_usage(theirs).used)
+    return max(used)
 
 
 def _processor_time(process: psutil.Process) -> float:

@@ -88,20 +88,24 @@ def widgets() -> str:
 
 def sandbox() -> str:
     try:
-        reason = import_module("retro_course.grading.sandbox").why_no_sandbox()
+        module = import_module("retro_course.grading.sandbox")
     except ImportError:
         return "not checked: it is only for grading"
-    if reason:
+    if reason := module.why_no_sandbox():
         raise Caution(
             f"There is no sandbox: {reason}. That matters only for grading, where student code could reach your files.",
-            "Grade on Linux, with the package bubblewrap installed.",
+            module.how_to_get_a_sandbox(),
         )
     return "bubblewrap works"
 
 
 def device() -> str:
-    import torch
-
+    try:
+        import torch
+    except ModuleNotFoundError as error:
+        if error.name != "torch":
+            raise
+        raise Caution("torch is not installed. Lessons 1 to 4 work without it.", "See docs/installing.md.") from error
     if torch.cuda.is_available():
         return f"torch {torch.__version__} sees cuda ({torch.cuda.get_device_name()})"
     if torch.backends.mps.is_available():
