@@ -1,8 +1,11 @@
 """The exercises, one module a lesson. A module is imported only when one of its exercises is checked."""
 
 import importlib
+import importlib.util
 
+from autograder import drivers
 from autograder.exercise import Exercise
+from autograder.notebook.copies import LessonCopy
 from retro_gamer.errors import RetroGamerError, did_you_mean
 
 LESSONS = {
@@ -25,5 +28,21 @@ def find_exercise(name: str) -> Exercise:
             f"The exercises are {', '.join(MODULES)}.",
             f"{did_you_mean(name, MODULES)}Pass the name as text, then the function.",
         )
-    module = importlib.import_module(f"{__name__}.{MODULES[name]}")
+    module_name = f"{__name__}.{MODULES[name]}"
+    if importlib.util.find_spec(module_name) is None:
+        _look_beside_the_lesson()
+    if importlib.util.find_spec(module_name) is None:
+        raise RetroGamerError(
+            f"The check for {name} is not here.",
+            "It comes with its lesson, and this copy of the course is from before that lesson was published.",
+            "Open the lesson by its link, or run `git pull` and then `make lab`.",
+        )
+    module = importlib.import_module(module_name)
     return next(exercise for exercise in module.EXERCISES if exercise.name == name)
+
+
+def _look_beside_the_lesson() -> None:
+    """A lesson that was published after the course was installed has its check in the folder that it came in."""
+    pulled = LessonCopy.here().top / "autograder"
+    __path__.append(str(pulled / "checks"))
+    drivers.__path__.append(str(pulled / "drivers"))
