@@ -8,7 +8,7 @@ import nbformat
 from nbgrader import utils
 
 from retro_course.grading.code import bound_names
-from retro_course.release.config import NOT_GRADED
+from retro_course.student.settings import NOT_GRADED
 from retro_gamer.errors import RetroGamerError
 
 Role = Literal["test", "answer", "locked", "given", "skipped", "prose"]

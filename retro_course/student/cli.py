@@ -4,10 +4,11 @@ import os
 import sys
 import sysconfig
 from importlib.util import find_spec
+from pathlib import Path
 
 import click
 
-from retro_course.student.folder import CONFIG, Folder, lessons_in
+from retro_course.student.folder import FOLDER, Folder, put_first
 from retro_gamer.cli.common import HELP, Commands
 
 
@@ -16,31 +17,29 @@ from retro_gamer.cli.common import HELP, Commands
 def main() -> None:
     """Run the reinforcement-learning course."""
     # nbgrader runs `alembic` by name, and the environment may not have been activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    put_first("PATH", Path(sysconfig.get_path("scripts")))
 
 
 @main.command(context_settings={"ignore_unknown_options": True})
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
 @click.option("--prepare-only", is_flag=True, help="Make the copies, and do not start JupyterLab.")
-def lab(prepare_only: bool, options: tuple[str, ...]) -> None:
+@click.option("--take-corrections", is_flag=True, help="Bring corrections into your copies. Your answers are kept.")
+def lab(prepare_only: bool, take_corrections: bool, options: tuple[str, ...]) -> None:
     """Open your own copies of the lessons in JupyterLab. OPTIONS go to `jupyter lab`."""
-    from retro_course.student.lab import prepare_work
+    from retro_course.student.lab import PAGE, prepare_work
 
     course = Folder.here()
-    page = prepare_work(course).relative_to(course.top).as_posix()
-    if (course.top / CONFIG).exists():
-        from retro_course.release.course import Course
-        from retro_course.release.release import open_exchange
-
-        for lesson in lessons_in(course.released):
-            open_exchange(Course(course.top), lesson)
+    for remark in prepare_work(course, take_corrections):
+        click.echo(remark)
     if prepare_only:
         return
+    os.chdir(course.top)
+    os.environ[FOLDER] = str(course.top)
+    put_first("JUPYTER_CONFIG_PATH", Path(__file__).with_name("jupyter"))  # turns on server.py, however we got here
     from jupyterlab.labapp import LabApp
 
-    os.chdir(course.top)  # nbgrader's extensions read their config from here
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    LabApp.launch_instance(argv=[f"--LabApp.default_url=/lab/tree/{page}", *as_root, *options])
+    LabApp.launch_instance(argv=[f"--LabApp.default_url=/lab/tree/work/{PAGE}", *as_root, *options])
 
 
 @main.command()

@@ -1,38 +1,70 @@
 """Give the student their own copies of the lessons, and a welcome page that links to them."""
 
+import json
 from pathlib import Path
 from urllib.parse import quote
 
 import nbformat
 
+from autograder.notebook.copies import LessonCopy
+from autograder.notebook.stamp import Cell, read_notebook
 from retro_course.student.folder import KERNELSPEC, Folder, copy_missing, lessons_in
+from retro_course.student.stray_work import rescue_stray_work
+from retro_gamer.errors import RetroGamerError
+from retro_gamer.files import write_atomically
 
 WELCOME = Path(__file__).with_name("welcome.md")
+PAGE = "Welcome.ipynb"
 
 
-def prepare_work(course: Folder) -> Path:
-    """Fill work/, never replacing a student's file. Returns the welcome page."""
-    links = []
+def prepare_work(course: Folder, take_corrections: bool = False) -> list[str]:
+    """Fill work/. A notebook that the student has written in changes only when they ask. Returns remarks."""
+    course.work.mkdir(exist_ok=True)
+    remarks = rescue_stray_work(course)
     for lesson in lessons_in(course.released):
-        copy_missing(course.released / lesson, course.work / lesson)
+        copy = LessonCopy(course.top, lesson)
+        copy_missing(copy.published, copy.own)
+        for name in copy.corrected():
+            if copy.is_untouched(name):
+                remarks += copy.take_correction(name)
+            elif take_corrections:
+                remarks += [f"{name} has the correction, and your answers.", *copy.take_correction(name)]
+            else:
+                remarks.append(f"{name} has been corrected. Run its first cell, and press Take the correction.")
+    _write_welcome(course, remarks)
+    return remarks
+
+
+def _write_welcome(course: Folder, remarks: list[str]) -> None:
+    page = course.work / PAGE
+    if page.exists() and [cell.get("id") for cell in _cells(page)] != ["welcome"]:
+        return  # the student has made it their own
+    lines = []
+    for lesson in lessons_in(course.released):
         for notebook in sorted((course.released / lesson).glob("*.ipynb")):
-            links.append(f"- [{title_of(notebook)}]({quote(lesson)}/{quote(notebook.name)})")
-    page = course.work / "Welcome.ipynb"
-    if not page.exists() or [cell.get("id") for cell in _cells(page)] == ["welcome"]:  # still only ours
-        text = WELCOME.read_text(encoding="utf-8").format(lessons="\n".join(links))
-        cell = nbformat.v4.new_markdown_cell(text, id="welcome", metadata={"editable": False, "deletable": False})
-        course.work.mkdir(exist_ok=True)
-        nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": KERNELSPEC}), page)
-    return page
+            title = title_in(notebook.read_bytes()) or notebook.stem
+            lines.append(f"- [{title}]({quote(lesson)}/{quote(notebook.name)})")
+    lines += [f"\n**{remark}**" for remark in remarks]
+    text = WELCOME.read_text(encoding="utf-8").format(lessons="\n".join(lines))
+    if [cell["source"] for cell in _cells(page)] == [text]:
+        return  # it may be open, and JupyterLab would ask about a file that has changed
+    cell = nbformat.v4.new_markdown_cell(text, id="welcome", metadata={"editable": False, "deletable": False})
+    notebook = nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": KERNELSPEC})
+    write_atomically(page, nbformat.writes(notebook).encode())
 
 
-def _cells(notebook: Path) -> list[nbformat.NotebookNode]:
+def _cells(notebook: Path) -> list[Cell]:
     try:
-        return nbformat.read(notebook, 4).cells
-    except (ValueError, nbformat.ValidationError):
+        return read_notebook(notebook)["cells"]
+    except (FileNotFoundError, RetroGamerError):
         return []
 
 
-def title_of(notebook: Path) -> str:
-    lines = (line for cell in _cells(notebook) if cell.cell_type == "markdown" for line in cell.source.splitlines())
-    return next((line[2:] for line in lines if line.startswith("# ")), notebook.stem)
+def title_in(notebook: bytes) -> str:
+    """Its first heading, if it has one."""
+    try:
+        prose = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "markdown"]
+    except (ValueError, KeyError, TypeError):
+        return ""
+    lines = "\n".join(prose).splitlines()
+    return next((line[2:] for line in lines if line.startswith("# ")), "")
