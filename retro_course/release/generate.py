@@ -2,19 +2,25 @@
 
 import copy
 import logging
+import os
+import re
 import shutil
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import unquote
 
 from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
+from autograder.notebook.stamp import read_notebook
+from retro_course.marks.new_gradebook import start_gradebook
 from retro_course.release.course import Course
 from retro_gamer.errors import RetroGamerError
+
+PICTURE = re.compile(r"""!\[[^\]]*\]\(<?([^)>"]+)|<img[^>]+src=["']([^"']+)""")
 
 
 @contextmanager
@@ -25,7 +31,8 @@ def generated(course: Course, lesson: str) -> Iterator[tuple[Path, Gradebook]]:
     """
     with tempfile.TemporaryDirectory() as scratch:
         config = copy.deepcopy(course.config)
-        shutil.copytree(course.sources / lesson, Path(scratch, "source", lesson))
+        from_running_it = shutil.ignore_patterns("runs", f"{lesson}.zip")  # the zip would hold the solutions
+        shutil.copytree(course.sources / lesson, Path(scratch, "source", lesson), ignore=from_running_it)
         for shared in course.sources.glob("*.ipynb"):  # a header or a footer
             shutil.copy(shared, Path(scratch, "source"))
         config.CourseDirectory.update(
@@ -35,7 +42,7 @@ def generated(course: Course, lesson: str) -> Iterator[tuple[Path, Gradebook]]:
             assignment_id=lesson,
             db_url=f"sqlite:///{scratch}/gradebook.db",
         )
-        _start_scratch_gradebook(Path(scratch, "gradebook.db"))
+        start_gradebook(Path(scratch, "gradebook.db"))
         log = logging.Logger("nbgrader", logging.ERROR)
         errors = _Errors()
         log.addHandler(errors)
@@ -48,14 +55,24 @@ def generated(course: Course, lesson: str) -> Iterator[tuple[Path, Gradebook]]:
                 f"nbgrader says: {errors.cause or error}",
                 f"Fix that in {course.sources / lesson}. The released version and the gradebook are as they were.",
             ) from error
+        _remove_solutions_pictures(Path(scratch, "source", lesson), Path(scratch, "release", lesson))
         with Gradebook(directory.db_url, directory.course_id) as gradebook:
             yield Path(scratch, "release", lesson), gradebook
 
 
-def _start_scratch_gradebook(path: Path) -> None:
-    """nbgrader runs alembic, for seconds, to stamp a database that has no table. This one is never migrated."""
-    with closing(sqlite3.connect(path)) as database:
-        database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+def _remove_solutions_pictures(source: Path, released: Path) -> None:
+    """Those files that the source shows, and that the student version no longer mentions."""
+    shown = ["".join(match).strip() for match in PICTURE.findall(_text_in(source))]
+    text = _text_in(released)
+    for name in shown:
+        picture = (released / name).resolve()
+        if Path(name).name not in text and picture.is_relative_to(released.resolve()) and os.path.isfile(picture):
+            picture.unlink()
+
+
+def _text_in(folder: Path) -> str:
+    notebooks = [read_notebook(path) for path in folder.glob("*.ipynb")]
+    return unquote("\n".join(cell["source"] for notebook in notebooks for cell in notebook["cells"]))
 
 
 class _Errors(logging.Handler):

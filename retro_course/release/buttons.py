@@ -1,0 +1,69 @@
+"""Formgrader's buttons that would leak hidden tests, give marks that can be forged, or delete something.
+
+Each refuses, and names our command. nbgrader's own commands are left as they are.
+"""
+
+import shutil
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import Exporter
+from nbgrader.exchange import ExchangeError
+from nbgrader.exchange.default import ExchangeCollect, ExchangeList, ExchangeReleaseFeedback
+
+REFUSALS = {
+    "GenerateAssignment": "Generate deletes the student version when it fails. Run `retro-course release {lesson}`.",
+    "Collect": "Collect can replace work that you keep. Run `retro-course grade {lesson} {exchange}`.",
+    "Autograde": "Autograde has no sandbox, and its marks can be forged. Run `retro-course grade {lesson} PATH`.",
+    "GenerateFeedback": "That feedback would show the hidden tests. Run `retro-course return {lesson}`.",
+    "ReleaseFeedback": "That feedback could show the hidden tests. Run `retro-course return {lesson}`.",
+}
+
+
+def guard_buttons(c: Any) -> None:
+    """A setting under the names of an object's parents applies only there."""
+    buttons = c.FormgradeExtension.NbGraderAPI
+    for converter in ("GenerateAssignment", "Autograde", "GenerateFeedback"):
+        buttons[converter].exporter_class = RefusingExporter
+    buttons.ExchangeFactory.collect = RefusingCollect
+    buttons.ExchangeFactory.release_feedback = RefusingReleaseFeedback
+    buttons.ExchangeFactory.list = ListThatKeeps
+
+
+def _refuse(button: str, step: Any) -> None:
+    lesson = step.coursedir.assignment_id
+    refusal = REFUSALS[button].format(lesson=lesson, exchange=getattr(step, "root", ""))
+    message = f"Nothing has been changed. {refusal} Run it in a terminal, in your course folder."
+    step.log.error(message)
+    raise ExchangeError(message)
+
+
+class RefusingExporter(Exporter):
+    """A converter makes its exporter before it removes or writes anything."""
+
+    def __init__(self, parent: Any, config: Any) -> None:
+        _refuse(type(parent).__name__, parent)
+
+
+class RefusingCollect(ExchangeCollect):
+    def start(self) -> None:
+        _refuse("Collect", self)
+
+
+class RefusingReleaseFeedback(ExchangeReleaseFeedback):
+    def start(self) -> None:
+        _refuse("ReleaseFeedback", self)
+
+
+class ListThatKeeps(ExchangeList):
+    """Unrelease still withdraws a lesson, and what was on offer goes to withdrawn/."""
+
+    def remove_files(self) -> list[Any]:
+        withdrawn = self.parse_assignments()
+        for offered in map(Path, self.assignments):
+            kept = Path(self.coursedir.root, "withdrawn", f"{offered.name}-{datetime.now():%Y%m%d-%H%M%S-%f}")
+            kept.parent.mkdir(exist_ok=True)
+            shutil.move(offered, kept)
+            self.log.info(f"Withdrew {offered.name}. What was on offer is kept in {kept}.")
+        return withdrawn
