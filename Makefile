@@ -1,12 +1,15 @@
 PYTHON ?= python3
+
+.PHONY: lab
+
+lab:
+	@$(PYTHON) run_lab.py $(OPTIONS)
+
+# For developers. The student edition stops above this line.
 BIN = .venv/bin
-INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST = $(BIN)/pytest --numprocesses auto --dist loadgroup
 
-.PHONY: lab test quick
-
-lab: .venv/.installed
-	$(BIN)/retro-course lab $(OPTIONS)
+.PHONY: test quick
 
 test: .venv/.installed-with-extras
 	sh tests/system_packages.sh
@@ -18,14 +21,7 @@ test: .venv/.installed-with-extras
 quick: .venv/.installed-with-extras
 	$(PYTEST) -m "not slow"
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
-
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing the course into .venv. The first time, this takes a few minutes."
-	$(INSTALL) --editable .
-	touch $@
-
-.venv/.installed-with-extras: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[test,baselines,cluster]"
+.venv/.installed-with-extras: pyproject.toml constraints.txt
+	$(PYTHON) run_lab.py --venv-only
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[test,baselines,cluster]"
 	touch $@ .venv/.installed

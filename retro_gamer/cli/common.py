@@ -43,6 +43,14 @@ class Commands(click.Group):
                 f"{error}.",
                 "Check the path, its permissions and the free space on the disk, then try again.",
             )
+        except ModuleNotFoundError as error:
+            if error.name != "torch":
+                raise
+            problem = RetroGamerError(
+                "torch is not installed.",
+                "Training a network needs it. `make lab` installs it in the background, which takes a few minutes.",
+                "Wait for that, or see docs/installing.md.",
+            )
         except RetroGamerError as error:
             problem = error
         click.echo(problem, err=True)
