@@ -6,30 +6,49 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from retro_course.options import Options
-from retro_course.release.course import Course, unpack
+from retro_course.release.course import Course, find_lesson, unpack
 from retro_gamer.cli.common import COUNT
 from retro_gamer.errors import RetroGamerError
 
+if TYPE_CHECKING:
+    from retro_course.marks.write_up import Summary
+
 POINTS = click.FloatRange(0, 1e6, min_open=True)
 STUDENTS_SHOWN = 10
+HOW_TO_UPLOAD = {
+    "canvas": "In Canvas, open the assignment and choose Re-Upload Submissions.",
+    "moodle": "In Moodle, open the submissions and choose Upload multiple feedback files in a zip.",
+}
 
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Make a course folder that is ready to grade. Files already there are kept."""
-    from retro_course.release.release import release
+    from retro_course.release.offering import has_exchange
+    from retro_course.release.setting_up import init
 
-    course = unpack(folder)
-    for lesson in course.lessons():
-        _say(release(course, lesson))
-    click.echo(f"{course.top} has {len(course.lessons())} lessons, a gradebook and an exchange.")
+    _say(init(folder))
+    course = Course(folder)
+    parts = "lessons, a gradebook and an exchange" if has_exchange() else "lessons and a gradebook"
+    click.echo(f"{course.top} has {len(course.lessons())} {parts}.")
     click.echo("Change to that folder, then run `retro-course lab`.")
+
+
+@click.command()
+@click.argument("lessons", metavar="[LESSON]...", nargs=-1)
+def upgrade(lessons: tuple[str, ...]) -> None:
+    """Take this package's newer lessons. One that you wrote or changed is left as it is."""
+    from retro_course.release.setting_up import upgrade
+
+    course = Course.here()
+    with course.only_writer():
+        _say(upgrade(course, list(lessons)))
 
 
 @click.command()
@@ -82,6 +101,40 @@ def grade(lesson: str, **options: Any) -> None:
     _grade(course, course.lesson(lesson), Options(**options))
 
 
+@click.command("return")
+@click.argument("lesson")
+def return_(lesson: str) -> None:
+    """Return feedback: to the exchange, and as a zip for Canvas or Moodle."""
+    from retro_course.marks.returning import return_feedback
+
+    course = Course.here()
+    name = course.lesson(lesson)
+    summary = _graded(course, name, Options())
+    returned = return_feedback(course, name, summary.pages)
+    _say(summary.remarks)
+    if returned.in_exchange:
+        click.echo(f"{len(returned.in_exchange)} students can now fetch their feedback in Assignment List.")
+    for lms, students in returned.for_lms.items():
+        click.echo(f"{returned.zip} has the feedback of {len(students)} students. {HOW_TO_UPLOAD[lms]}")
+    if not returned.for_lms:
+        click.echo(f"{returned.zip} has a page for each of {len(summary.pages)} students.")
+    if returned.by_hand:
+        click.echo(f"Send {len(returned.by_hand)} pages yourself, since no LMS or exchange can take them:")
+        _say(_printable(f"  {page}") for page in returned.by_hand.values())
+    _warn_of_unfinished(summary, name)
+
+
+def _warn_of_unfinished(summary: "Summary", lesson: str) -> None:
+    unmarked = [each.student for each in summary.standings if each.waiting]
+    flagged = [each.student for each in summary.standings if each.flags]
+    for students, what in [(unmarked, "have unmarked answers"), (flagged, "are flagged, so their marks may change")]:
+        if students:
+            names = textwrap.shorten(", ".join(students), 300)
+            click.echo(_printable(f"Warning: {len(students)} students {what}: {names}"))
+    if unmarked or flagged:
+        click.echo(f"Settle those in Formgrader, then run `retro-course return {lesson}` again.")
+
+
 @click.command(context_settings={"ignore_unknown_options": True})  # an offset such as -0500 is no option
 @click.argument("lesson")
 @click.argument("when", nargs=-1)
@@ -130,34 +183,54 @@ def demo(folder: Path) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--repo", metavar="URL", required=True, help="Where you will push it. The links are made from this.")
+@click.option("--repo", metavar="URL", help="Where you will push it. The links are made from this.")
 @click.option(
-    "--lesson", "lessons", multiple=True, help="A lesson's name or number. Repeat it for more.  [default: all]"
+    "--lesson", "lessons", multiple=True, help="A lesson to add or correct. Repeat it for more.  [default: all]"
 )
+@click.option("--remove", metavar="LESSON", multiple=True, help="A lesson to take out.")
 @click.option("--hub", metavar="URL", help="Your JupyterHub, for its links.")
-@click.option("--branch", default="main")
-def publish(folder: Path, repo: str, lessons: tuple[str, ...], hub: str | None, branch: str) -> None:
-    """Write a repository for students, with no solutions. Run it again to update one."""
-    from retro_course.release.links import Repository
-    from retro_course.release.publish import publish
+@click.option("--branch", help="[default: main]")
+def publish(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...], **settings: str | None) -> None:
+    """Write a repository for students, with no solutions. Run it again to add lessons, or to correct them.
+
+    --repo, --hub and --branch are remembered.
+    """
+    from retro_course.release.publish import StudentEdition
 
     course = Course.here()
-    repository = Repository(repo, branch, hub)
-    names = " ".join(lessons).replace(",", " ").split()
-    chosen = sorted({course.lesson(name) for name in names}) or course.lessons()
-    _say(publish(course, folder, repository, chosen))
-    click.echo(f"{folder} has {', '.join(chosen)}.")
-    click.echo(f"Commit that folder, and push it to the branch {branch} of {repository.url}.")
+    edition = StudentEdition(course, folder, {name: value for name, value in settings.items() if value is not None})
+    chosen = sorted({course.lesson(name) for name in _words(lessons)})
+    removed = [find_lesson(name, edition.lessons(), folder) for name in _words(remove)]
+    if not chosen and not removed:
+        chosen = course.lessons()
+    _say(edition.publish(chosen, removed))
+    click.echo(f"{folder} has {', '.join(edition.lessons()) or 'no lessons'}.")
+    click.echo(
+        f"Commit that folder, and push it to the branch {edition.repository.branch} of {edition.repository.url}."
+    )
 
 
-def _grade(course: Course, lesson: str, options: Options) -> None:
+def _words(options: Iterable[str]) -> list[str]:
+    return " ".join(options).replace(",", " ").split()
+
+
+def _graded(course: Course, lesson: str, options: Options) -> "Summary":
     from retro_course.batch import grade_class
+    from retro_course.grading.sandbox import no_sandbox_warning
 
+    if not options.scheduler and (warning := no_sandbox_warning()):
+        click.echo(f"{warning}\n", err=True)
+        if sys.stdin.isatty():
+            click.confirm("Go on without a sandbox?", abort=True, err=True)
     try:
-        summary = grade_class(course, lesson, options)
+        return grade_class(course, lesson, options)
     except KeyboardInterrupt:
         click.echo("Stopped. What was graded is kept, and the same command goes on from there.", err=True)
         sys.exit(130)
+
+
+def _grade(course: Course, lesson: str, options: Options) -> None:
+    summary = _graded(course, lesson, options)
     _say(summary.remarks)
     _say_of_students(summary.passed_over)
     click.echo(f"{lesson}: graded {summary.graded_now} new or changed submissions.")
@@ -176,11 +249,15 @@ def _say(lines: Iterable[str]) -> None:
 
 
 def _say_of_students(texts: dict[str, str]) -> None:
-    """A text can quote a student's file names, which must not reach the terminal as control codes."""
     for student in sorted(texts)[:STUDENTS_SHOWN]:
-        click.echo(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", f"{student}: {texts[student]}"))
+        click.echo(_printable(f"{student}: {texts[student]}"))
     if len(texts) > STUDENTS_SHOWN:
         click.echo(f"The report has {len(texts) - STUDENTS_SHOWN} more.")
 
 
-COMMANDS = [init, release, publish, grade, due, demo]
+def _printable(text: str) -> str:
+    """A text can quote a student's file names, which must not reach the terminal as control codes."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+COMMANDS = [init, upgrade, release, publish, grade, return_, due, demo]

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,7 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from retro_course.marks.backups import Backups
-from retro_course.student.folder import CONFIG, Folder, copy_missing, lessons_in
+from retro_course.marks.new_gradebook import start_gradebook
+from retro_course.release.shipped import take_shipped
+from retro_course.student.folder import CONFIG, Folder, copy_missing, is_course, lessons_in
 from retro_gamer.errors import RetroGamerError, describe, did_you_mean
 
 if TYPE_CHECKING:
@@ -29,16 +32,7 @@ class Course(Folder):
         return lessons_in(self.sources)
 
     def lesson(self, name: str) -> str:
-        """A lesson's name, from that name, its number, or a path to its folder or notebook."""
-        word = Path(name).name.removesuffix(".ipynb").lower()
-        for lesson in self.lessons():
-            if word == lesson.lower() or (word.isdecimal() and lesson.startswith(f"{int(word):02}_")):
-                return lesson
-        raise RetroGamerError(
-            f"There is no lesson called {name!r}.",
-            f"The lessons in {self.sources} are: {', '.join(self.lessons()) or 'none'}.",
-            f"{did_you_mean(word, self.lessons())}Use one of those names, or its number.",
-        )
+        return find_lesson(name, self.lessons(), self.sources)
 
     @cached_property
     def config(self) -> Any:
@@ -47,7 +41,7 @@ class Course(Folder):
         from traitlets.config import Application
 
         loader = Application(raise_config_file_errors=True, log=QUIET)
-        folders = jupyter_config_path()
+        folders = [folder for folder in jupyter_config_path() if not is_course(Path(folder))]  # `lab` adds its own
         try:
             loader.load_config_file("jupyter_config", folders)
             loader.load_config_file(CONFIG, [str(self.top), *folders])
@@ -77,6 +71,15 @@ class Course(Folder):
         directory = CourseDirectory(config=self.config, log=QUIET, **settings)
         os.makedirs(directory.root, exist_ok=True)
         return directory
+
+    def exchange(self) -> Path:
+        from nbgrader.exchange.default import Exchange
+
+        return Path(Exchange(config=self.config, log=QUIET).root)
+
+    def shared_exchange(self) -> Path | None:
+        """None while the exchange is inside the course folder, where students must not go."""
+        return None if self.exchange().is_relative_to(self.top) else self.exchange()
 
     def backups(self) -> Backups | None:
         """None if the gradebook is on a database server."""
@@ -112,9 +115,13 @@ class Course(Folder):
         if backups:
             backups.refuse_if_lost()
         try:
+            if backups:
+                start_gradebook(backups.gradebook)
             gradebook = Gradebook(directory.db_url, directory.course_id)
         except DatabaseError as error:
             raise explain(error.orig or error) from error
+        except sqlite3.Error as error:
+            raise explain(error) from error
         event.listen(gradebook.engine, "handle_error", on_error)
         return gradebook
 
@@ -134,6 +141,19 @@ class Course(Folder):
             yield
 
 
+def find_lesson(name: str, lessons: list[str], folder: Path) -> str:
+    """A lesson's name, from that name, its number, or a path to its folder or notebook."""
+    word = Path(name).name.removesuffix(".ipynb").lower()
+    for lesson in lessons:
+        if word == lesson.lower() or (word.isdecimal() and lesson.startswith(f"{int(word):02}_")):
+            return lesson
+    raise RetroGamerError(
+        f"There is no lesson called {name!r}.",
+        f"The lessons in {folder} are: {', '.join(lessons) or 'none'}.",
+        f"{did_you_mean(word, lessons)}Use one of those names, or its number.",
+    )
+
+
 def _server_failed(error: BaseException) -> RetroGamerError:
     return RetroGamerError(
         "The gradebook cannot be used.",
@@ -143,8 +163,11 @@ def _server_failed(error: BaseException) -> RetroGamerError:
 
 
 def unpack(top: Path) -> Course:
-    """Put the instructor's edition in a folder, keeping whatever is there already."""
-    notes = [path.relative_to(EDITION) for path in (EDITION / "course").glob("*.md")]
-    for name in [Path("source_notebooks"), Path("notebooks"), Path("docs"), Path(CONFIG), *notes]:
-        copy_missing(EDITION / name, top / name)
+    """Put the instructor's edition in a folder that is not a course yet. Whatever is there is kept."""
+    if not (top / CONFIG).exists():
+        take_shipped(EDITION, top, [], is_new=True)
+        for lesson in lessons_in(EDITION / "notebooks"):
+            if not (top / "notebooks" / lesson).exists():
+                copy_missing(EDITION / "notebooks" / lesson, top / "notebooks" / lesson)
+        copy_missing(EDITION / CONFIG, top / CONFIG)  # last, so that one that was cut short is not a course yet
     return Course(top)

@@ -5,43 +5,53 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from retro_gamer.errors import RetroGamerError
 
-_URL = re.compile(
-    r"(?:(?P<scheme>https?)://(?:[^@/]+@)?|ssh://git@|git@)?"
-    r"(?P<host>[\w-]+(?:\.[\w-]+)*(?::\d+(?=/))?)[:/]"
-    r"(?P<path>[\w.~-]+(?:/[\w.~-]+)*)/?",
-    re.I,
-)
-ANY_HUB = "http://localhost:8000"  # where JupyterHub listens unless it is told otherwise
+_PATH = r"(?P<path>[\w.~-]+(?:/[\w.~-]+)*)/?"
+_HOST = r"(?P<host>[\w-]+(?:\.[\w-]+)*)"
+FORMS = [  # an ssh port is no part of the web address
+    re.compile(rf"(?P<scheme>https?|git)://(?:[^@/]+@)?{_HOST}(?P<port>:\d+)?/{_PATH}(?:[?#].*)?", re.I),
+    re.compile(rf"(?:git\+)?ssh://(?:[^@/]+@)?{_HOST}(?::\d+)?/{_PATH}", re.I),
+    re.compile(rf"(?P<scheme>file)://(?P<host>)/{_PATH}", re.I),
+    re.compile(rf"(?:[\w-]+@)?(?P<host>[\w-]+(?:\.[\w-]+)+)(?:(?P<port>:\d+)/|[:/]){_PATH}", re.I),
+]
+PAGE_OF_A_REPOSITORY = re.compile(r"(/-/.*|(?<=\w)/(src/branch|tree|blob)/.*)")
+PAGE_OF_A_HUB = re.compile(r"/(hub|user|user-redirect)(/.*)?$")
+OWNER_AND_NAME_ONLY = ("github.com", "bitbucket.org", "codeberg.org")
 
 
 class Repository:
     """`url` is as a browser or `git clone` shows it. Any password in it is dropped."""
 
     def __init__(self, url: str, branch: str = "main", hub: str | None = None) -> None:
-        match = _URL.fullmatch(url.strip())
-        if not match or not (match["scheme"] or "." in match["host"]):
+        matches = [match for form in FORMS if (match := form.fullmatch(url.strip()))]
+        if not matches:
             raise RetroGamerError(
                 "--repo is not a repository's address.",
                 "The links for students are made from it.",
                 "Give the address where you will push the folder, in the form https://HOST/OWNER/NAME.",
             )
-        if hub and urlsplit(hub).scheme not in ("http", "https"):
-            raise RetroGamerError("--hub is not a web address.", f"It is {hub!r}.", "Start it with https://.")
+        parts = matches[0].groupdict()
+        scheme = (parts.get("scheme") or "https").lower()
         self.branch = branch
-        self.hub_url = hub
-        self.host = match["host"].lower().removeprefix("www.")
-        self.path = match["path"].removesuffix(".git")
-        if self.host == "github.com":
-            self.path = "/".join(self.path.split("/")[:2])  # without /tree/main
-        scheme = match["scheme"] or "https"
-        self.url = f"{scheme.lower()}://{self.host}/{self.path}"
-        self.name = self.path.rpartition("/")[2]
+        self.hub_url = _hub_address(hub) if hub else None
+        self.host = parts["host"].lower().removeprefix("www.")
+        self.path = parts["path"]
+        if self.host in OWNER_AND_NAME_ONLY:
+            self.path = "/".join(self.path.split("/")[:2]).removesuffix(".git")
+        elif scheme.startswith("http"):
+            self.path = PAGE_OF_A_REPOSITORY.sub("", self.path)
+        if self.host.startswith("gitlab.") and not self.path.endswith(".git"):
+            self.path += ".git"  # GitLab serves git there, and only redirects from its page
+        self.url = f"{scheme}://{self.host}{parts.get('port') or ''}/{self.path}"
+        self.name = self.path.rpartition("/")[2].removesuffix(".git")
+
+    def is_on_the_internet(self) -> bool:
+        return "." in self.host and not self.host.startswith("127.")
 
     def binder(self, notebook: str) -> str:
         if self.host == "github.com":
             source = f"gh/{self.path}"
         elif self.host == "gitlab.com":
-            source = f"gl/{quote(self.path, safe='')}"
+            source = f"gl/{quote(self.path.removesuffix('.git'), safe='')}"
         else:
             source = f"git/{quote(self.url, safe='')}"
         branch = quote(self.branch, safe="")
@@ -49,9 +59,17 @@ class Repository:
         return f"https://mybinder.org/v2/{source}/{branch}?{query}"
 
     def hub(self, notebook: str) -> str:
-        address = quote(self.hub_url or ANY_HUB, safe=":/").rstrip("/").removesuffix("/hub")
-        query = urlencode({"repo": self.url, "branch": self.branch, "urlpath": f"lab/tree/{self.name}/{notebook}"})
-        return f"{address}/hub/user-redirect/git-pull?{query}"
+        query = {"repo": self.url, "branch": self.branch, "urlpath": f"lab/tree/{self.name}/{notebook}"}
+        if self.url.endswith(".git"):
+            query["targetPath"] = self.name  # or nbgitpuller would end the folder's name in .git
+        return f"{self.hub_url}/hub/user-redirect/git-pull?{urlencode(query)}"
 
-    def hub_note(self) -> str:
-        return "" if self.hub_url else f" In these links, put your hub's address in place of `{ANY_HUB}`."
+
+def _hub_address(page: str) -> str:
+    """From the address of any of its pages."""
+    parts = urlsplit(page.strip())
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        raise RetroGamerError("--hub is not a web address.", f"It is {page!r}.", "Start it with https://.")
+    host = parts.netloc.rpartition("@")[2]
+    prefix = PAGE_OF_A_HUB.sub("", parts.path).rstrip("/")
+    return quote(f"{parts.scheme}://{host}{prefix}", safe=":/%[]")

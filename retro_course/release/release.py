@@ -6,22 +6,22 @@ import tempfile
 from pathlib import Path
 
 from nbgrader.api import Gradebook
-from nbgrader.exchange import ExchangeError, ExchangeFactory
 
 from retro_course.grading.cells import NotPython
 from retro_course.grading.lesson import read_lesson
 from retro_course.marks.assignment import copy_lesson
-from retro_course.release.course import QUIET, Course
+from retro_course.release import offering
+from retro_course.release.course import Course
 from retro_course.release.generate import generated
-from retro_gamer.errors import RetroGamerError
 
 
-def release(course: Course, lesson: str) -> list[str]:
+def release(course: Course, lesson: str, offer: bool = True) -> list[str]:
     """Returns remarks for the instructor."""
     with generated(course, lesson) as (folder, scratch), course.gradebook() as gradebook:
         remarks = _try_tests(course, folder, scratch) + copy_lesson(scratch, gradebook, lesson)
         _swap_in(folder, course.released / lesson)
-    open_exchange(course, lesson, replace=True)
+    if offer:
+        offering.offer(course, lesson)
     return remarks
 
 
@@ -50,18 +50,3 @@ def _swap_in(new: Path, destination: Path) -> None:
         finally:
             if old.exists() and not destination.exists():
                 old.rename(destination)
-
-
-def open_exchange(course: Course, lesson: str, replace: bool = False) -> None:
-    """Offer a released lesson in nbgrader's exchange, so that it can be fetched and handed in."""
-    releaser = ExchangeFactory(config=course.config).ReleaseAssignment(
-        coursedir=course.directory(assignment_id=lesson), config=course.config, log=QUIET, force=True
-    )
-    if not replace and Path(releaser.root, releaser.coursedir.course_id, "outbound", lesson).exists():
-        return
-    try:
-        releaser.start()
-    except ExchangeError as error:
-        raise RetroGamerError(
-            f"{lesson} could not be put in the exchange.", str(error), "Check c.Exchange.root in nbgrader_config.py."
-        ) from error

@@ -1,0 +1,117 @@
+"""A student edition's record of what `publish` wrote, and the writing of it. Nobody else's change is ever lost."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.notebook.stamp import digest
+from retro_course.student.folder import PUBLISHED
+from retro_gamer.errors import RetroGamerError
+from retro_gamer.files import require_version, write_atomically
+
+FORMAT = 2
+
+
+@dataclass
+class Manifest:
+    folder: Path
+    files: dict[str, str] = field(default_factory=dict)  # a digest of each
+    being_written: dict[str, str] = field(default_factory=dict)  # empty, unless a publish was cut short
+    settings: dict[str, str] = field(default_factory=dict)  # --repo, --branch and --hub
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        if not (folder / PUBLISHED).exists():
+            if (folder / "source_notebooks").exists():
+                raise RetroGamerError(
+                    f"{folder} holds solutions.", "It has a source_notebooks folder.", "Give a new folder."
+                )
+            return cls(folder)
+        try:
+            record = json.loads((folder / PUBLISHED).read_bytes())
+            version = record["retro_course_edition"]
+            files = _inside(folder, record["files"])
+            being_written = _inside(folder, record.get("being_written", {}))  # format 2 adds these two
+            settings = dict(record.get("settings", {}))
+        except (ValueError, KeyError, TypeError) as error:
+            raise RetroGamerError(
+                f"{folder / PUBLISHED} is damaged.",
+                "It says which files are safe to replace.",
+                "Restore it from git, or give a new folder.",
+            ) from error
+        require_version(version, FORMAT, folder / PUBLISHED)
+        manifest = cls(folder, files, {}, settings)
+        for name, written in being_written.items():
+            if manifest.digest_on_disk(name) == written:
+                manifest.files[name] = written
+        return manifest
+
+    def lessons(self) -> set[str]:
+        return {name.split("/")[1] for name in self.files if name.startswith("notebooks/")}
+
+    def digest_on_disk(self, name: str) -> str | None:
+        path = self.folder / name
+        return digest(path.read_bytes()) if path.is_file() else None
+
+    def write(self, files: dict[str, bytes], leave: set[str]) -> list[str]:
+        """Write these files, and remove our others, except those in `leave`. Returns remarks."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.being_written = {name: digest(content) for name, content in files.items()}
+        self._save()
+        remarks = []
+        for name in sorted((self.files.keys() - leave) | files.keys()):
+            content = files.get(name)
+            if self._someone_changed(name, content):
+                action = "remove" if content is None else "replace"
+                remarks.append(
+                    f"Kept {name}, which someone has changed. Move it away, and publish again, to {action} it."
+                )
+            elif content is None:
+                self._remove(name)
+            else:
+                self._replace(name, content)
+        self.being_written = {}
+        self._save()
+        return remarks
+
+    def _someone_changed(self, name: str, content: bytes | None) -> bool:
+        path = self.folder / name
+        if not os.path.lexists(path):
+            return False
+        found = path.read_bytes()
+        if digest(found) == self.files.get(name):
+            return False
+        if content is None:
+            return True
+        could_be_whole = found.endswith(b"\n") and path.suffix in (".md", ".txt", "")
+        is_cut_short = content.startswith(found) and not could_be_whole
+        return digest(found) != digest(content) and not is_cut_short
+
+    def _replace(self, name: str, content: bytes) -> None:
+        path = self.folder / name
+        if self.digest_on_disk(name) != digest(content):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, content)
+        self.files[name] = digest(content)
+
+    def _remove(self, name: str) -> None:
+        path = self.folder / name
+        path.unlink(missing_ok=True)
+        del self.files[name]
+        for compiled in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):  # it would hold a check's rule
+            compiled.unlink()
+        for emptied in (path.parent / "__pycache__", path.parent):
+            with suppress(OSError):
+                os.removedirs(emptied)
+
+    def _save(self) -> None:
+        record = {"retro_course_edition": FORMAT, "settings": self.settings, "files": self.files}
+        if self.being_written:
+            record["being_written"] = self.being_written
+        write_atomically(self.folder / PUBLISHED, f"{json.dumps(record, indent=1)}\n".encode())
+
+
+def _inside(folder: Path, files: dict[str, str]) -> dict[str, str]:
+    return {name: each for name, each in dict(files).items() if (folder / name).resolve().is_relative_to(folder)}
