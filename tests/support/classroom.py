@@ -113,3 +113,21 @@ def grade(course, lesson, path, *options):
     assert result.exit_code == 0, result.output
     with open(course.top / f"course/reports/{lesson}.csv", encoding="utf-8-sig", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file)}, result.output
+
+
+CHANCE_OF = """def chance_of(P, state, action, next_state):
+    return sum(chance for chance, landing, _, _ in P[state][action] if landing == next_state)"""
+
+
+def edit_notebook(path, change):
+    notebook = nbformat.read(path, 4)
+    change(notebook)
+    nbformat.write(notebook, path)
+
+
+def set_cell(path, name, source):
+    edit_notebook(path, lambda notebook: next(c for c in notebook.cells if c.id == name).update(source=source))
+
+
+def sources_in(path):
+    return {cell.id: cell.source for cell in nbformat.read(path, 4).cells}

@@ -127,7 +127,8 @@ def test_changing_cells_after_submissions_loses_no_marks(course):
 
 
 def test_nothing_overwrites_a_students_work(course):
-    welcome = prepare_work(course)
+    prepare_work(course)
+    welcome = course.work / "Welcome.ipynb"
     assert f"({LESSON}/{LESSON}.ipynb)" in welcome.read_text()
     mine = [course.work / LESSON / f"{LESSON}.ipynb", welcome, course.top / "course" / "syllabus.md"]
     for path in mine:

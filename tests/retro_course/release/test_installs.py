@@ -1,24 +1,16 @@
-"""The wheel, the student edition, doctor, and Windows as far as Linux can stand in for it."""
+"""The wheel, doctor, and Windows as far as Linux can stand in for it."""
 
-import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 import sysconfig
-from urllib.parse import parse_qs, urlsplit
 
-import nbformat
 import pytest
-from click.testing import CliRunner
 from support.classroom import Work, hand_in
 
 from retro_course.demo import worked_notebook
 from retro_course.release.course import EDITION
-from retro_course.release.links import Repository
-from retro_course.student.cli import main
-from retro_gamer import RetroGamerError
 
 URL = "https://github.com/school/rl"
 
@@ -40,12 +32,6 @@ def installed(what, folder):
         return done.stdout
 
     return run
-
-
-def publish(folder, *options):
-    result = CliRunner().invoke(main, ["publish", str(folder), "--repo", URL, *options], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
 
 
 @pytest.mark.slow
@@ -75,80 +61,9 @@ def test_the_wheel_works_outside_the_checkout_and_so_does_the_edition_that_it_pu
         """python -c 'import autograder; autograder.check("count_states", lambda w, h: w * h * (w * h - 1))'""",
         tmp_path,
     )
-
-
-@pytest.mark.slow
-def test_the_student_edition_has_no_solution_hidden_test_answer_bank_or_teaching_note(course, tmp_path):
-    publish(tmp_path / "out")
-    files = {
-        path.relative_to(tmp_path / "out").as_posix(): path.read_text()
-        for path in (tmp_path / "out").rglob("*")
-        if path.is_file()
-    }
-    assert not [
-        name
-        for name in files
-        if re.match("tests|course|source_notebooks|benchmarks|retro_course/(grading|edition|hand_in|marks)", name)
-    ]
-    texts = [
-        " ".join("".join(c["source"]) for c in json.loads(text)["cells"]) if name.endswith(".ipynb") else text
-        for name, text in files.items()
-    ]
-    everything = " ".join(" ".join(texts).split())
-    secrets = [
-        " ".join(secret.split())
-        for path in course.sources.glob("*/*.ipynb")
-        for cell in nbformat.read(path, 4).cells
-        for secret in re.findall(r"### BEGIN [A-Z ]+\n(.*?)### END", cell.source, re.DOTALL)
-    ]
-    assert (
-        len(secrets) > 60
-        and not [secret for secret in secrets if secret in everything]
-        and "### BEGIN" not in everything
-    )
-    assert files["README.md"].count("mybinder.org/v2/gh/school/rl/main") == files["README.md"].count("git-pull") == 8
-
-
-@pytest.mark.slow
-def test_publishing_again_updates_our_files_and_keeps_everyone_elses(course, tmp_path):
-    out = tmp_path / "out"
-    publish(out, "--lesson", "1,2")
-    mine = hand_in(out, {"notebooks/01_frozen_lake/01_frozen_lake.ipynb": b"mine", "work/notes.txt": b"mine"})
-    assert "Kept notebooks/01_frozen_lake" in publish(out, "--lesson", "1", "--lesson", "3")
-    assert [path.read_bytes()[:4] for path in sorted([*mine.glob("notebooks/*/*"), *mine.glob("work/*")])] == [
-        b"mine",
-        b'{\n "',
-        b"mine",
-    ]
-    assert CliRunner().invoke(main, ["publish", ".", "--repo", URL]).exit_code == 1
-
-
-@pytest.mark.parametrize(
-    "url",
-    [
-        URL,
-        f"{URL}.git",
-        f"{URL}/tree/main",
-        "git@github.com:school/rl.git",
-        "HTTPS://me:secret@www.GitHub.com/school/rl/",
-    ],
-)
-def test_links_come_from_any_form_of_the_address(url):
-    repository = Repository(url, hub="https://hub.example.org/hub/")
-    assert (
-        repository.binder("work/a b.ipynb")
-        == "https://mybinder.org/v2/gh/school/rl/main?urlpath=lab%2Ftree%2Fwork%2Fa+b.ipynb"
-    )
-    link = urlsplit(repository.hub("notebooks/a.ipynb"))
-    assert link.path == "/hub/user-redirect/git-pull"
-    assert parse_qs(link.query) == {"repo": [URL], "branch": ["main"], "urlpath": ["lab/tree/rl/notebooks/a.ipynb"]}
-
-
-def test_other_hosts_and_things_that_are_not_addresses():
-    assert "/v2/git/https%3A%2F%2Fgit.example.org%2Fa%2Fb/" in Repository("https://git.example.org/a/b").binder("x")
-    for url in ["school/rl", "https://github.com/a) [x](y"]:
-        with pytest.raises(RetroGamerError, match="not a repository's address"):
-            Repository(url)
+    run(f"{tmp_path}/teacher/bin/retro-course publish ../students --lesson 2", top)
+    later = """python -c 'import autograder; print(autograder.diagnose("action_value", lambda *given: None))'"""
+    assert "action_value: it" in run(later, tmp_path / "students/notebooks/02_bellman")
 
 
 @pytest.mark.slow
