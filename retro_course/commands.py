@@ -4,7 +4,7 @@ import re
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -113,13 +113,13 @@ def return_(lesson: str) -> None:
     returned = return_feedback(course, name, summary.pages)
     _say(summary.remarks)
     if returned.in_exchange:
-        click.echo(f"{len(returned.in_exchange)} students can now fetch their feedback in Assignment List.")
+        click.echo(f"{_students(returned.in_exchange)} can now fetch their feedback in Assignment List.")
     for lms, students in returned.for_lms.items():
-        click.echo(f"{returned.zip} has the feedback of {len(students)} students. {HOW_TO_UPLOAD[lms]}")
+        click.echo(f"{returned.zip} has the feedback of {_students(students)}. {HOW_TO_UPLOAD[lms]}")
     if not returned.for_lms:
-        click.echo(f"{returned.zip} has a page for each of {len(summary.pages)} students.")
+        click.echo(f"{returned.zip} has the feedback of {_students(summary.pages)}.")
     if returned.by_hand:
-        click.echo(f"Send {len(returned.by_hand)} pages yourself, since no LMS or exchange can take them:")
+        click.echo("Send these pages yourself, since no LMS or exchange can take them:")
         _say(_printable(f"  {page}") for page in returned.by_hand.values())
     _warn_of_unfinished(summary, name)
 
@@ -127,12 +127,16 @@ def return_(lesson: str) -> None:
 def _warn_of_unfinished(summary: "Summary", lesson: str) -> None:
     unmarked = [each.student for each in summary.standings if each.waiting]
     flagged = [each.student for each in summary.standings if each.flags]
-    for students, what in [(unmarked, "have unmarked answers"), (flagged, "are flagged, so their marks may change")]:
+    for students, what in [(unmarked, "unmarked answers"), (flagged, "a flag, whose marks may change")]:
         if students:
             names = textwrap.shorten(", ".join(students), 300)
-            click.echo(_printable(f"Warning: {len(students)} students {what}: {names}"))
+            click.echo(_printable(f"Warning: {_students(students)} with {what}: {names}"))
     if unmarked or flagged:
         click.echo(f"Settle those in Formgrader, then run `retro-course return {lesson}` again.")
+
+
+def _students(students: Sized) -> str:
+    return "1 student" if len(students) == 1 else f"{len(students)} students"
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # an offset such as -0500 is no option

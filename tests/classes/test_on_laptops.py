@@ -69,7 +69,7 @@ def test_a_class_on_laptops(tmp_path):
     (teacher["cwd"] / "export.csv").write_text(EXPORT)
     page.run("Grade and return", 0, **teacher)
     said = page.run("Grade and return", 1, **teacher)
-    assert "Re-Upload Submissions" in said and "have unmarked answers: onefirst_11" in said
+    assert "Re-Upload Submissions" in said and "with unmarked answers: onefirst_11" in said
     with zipfile.ZipFile(teacher["cwd"] / "course/reports/01_frozen_lake-feedback.zip") as archive:
         feedback = archive.read("onefirst_11_901_01_frozen_lake-feedback.html").decode()
     assert "2 of 12" in feedback and "never saved" in feedback and "no slip from it" in feedback

@@ -33,7 +33,7 @@ def returned(course):
 )
 def test_the_zip_has_the_names_that_each_lms_takes_back(small, handed_in, name):
     small.grade(small.hand_in("class", {handed_in: small.notebook(why="My reason.")}))
-    assert "1 students have unmarked answers" in small.run("return", "plain")
+    assert "1 student with unmarked answers" in small.run("return", "plain")
     assert list(returned(small)) == [name] and "My reason." in returned(small)[name]
 
 
