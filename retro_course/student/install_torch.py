@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import warnings
 from pathlib import Path
 
 import filelock
@@ -37,6 +38,7 @@ def install(is_cpu_build: bool) -> int:
         command += ["torch"]
     status = subprocess.call(command)
     print(FAILED if status else "torch is installed.", flush=True)
+    warnings.simplefilter("ignore")  # those about other packages' source would bury that line
     compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)  # uv does not, and the grading sandbox cannot
     return status
 
