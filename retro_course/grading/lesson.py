@@ -11,6 +11,7 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from retro_course.grading.cells import Notebook, read_notebook
+from retro_course.grading.needs_torch import require_torch_if_needed
 from retro_course.grading.other_lessons import Signs, read_signs
 from retro_course.grading.plan import Plan, make_plan
 from retro_course.grading.sandbox import TOP
@@ -39,6 +40,7 @@ def load_lesson(course: Course, name: str, seconds: float) -> Lesson:
     """Read the source as it is now, and bring the gradebook's copy of the tests up to date."""
     with generated(course, name) as (folder, scratch):
         lesson = read_lesson(course, folder, scratch, seconds)
+        require_torch_if_needed(name, lesson.plans.values())
         with course.gradebook() as gradebook:
             lesson.remarks += copy_lesson(scratch, gradebook, name)
     return lesson

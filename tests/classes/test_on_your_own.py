@@ -63,3 +63,7 @@ def test_one_person_with_make_lab(tmp_path):
         _, content = lab.download(page.locator(".lm-Menu-item", has_text="Download").first.click)
         assert zipfile.ZipFile(BytesIO(content)).namelist() == ["08_your_game.ipynb", "coin_run/main.py"]
     assert not list((top / "course/exchange").iterdir())
+
+    grade = [".venv/bin/retro-course", "grade", "8", "work/08_your_game/08_your_game.zip", "--student", "me"]
+    refused = subprocess.run(grade, cwd=top, capture_output=True, text=True)
+    assert refused.returncode == 1 and "08_your_game needs torch" in refused.stderr
