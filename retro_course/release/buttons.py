@@ -12,13 +12,20 @@ from nbconvert.exporters import Exporter
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeCollect, ExchangeList, ExchangeReleaseFeedback
 
-REFUSALS = {
-    "GenerateAssignment": "Generate deletes the student version when it fails. Run `retro-course release {lesson}`.",
-    "Collect": "Collect can replace work that you keep. Run `retro-course grade {lesson} {exchange}`.",
-    "Autograde": "Autograde has no sandbox, and its marks can be forged. Run `retro-course grade {lesson} PATH`.",
-    "GenerateFeedback": "That feedback would show the hidden tests. Run `retro-course return {lesson}`.",
-    "ReleaseFeedback": "That feedback could show the hidden tests. Run `retro-course return {lesson}`.",
+REFUSALS = {  # why, and our command
+    "GenerateAssignment": ("Generate deletes the student version when it fails.", "release {lesson}"),
+    "Collect": ("Collect can replace work that you keep.", "grade {lesson} {exchange}"),
+    "Autograde": ("Autograde has no sandbox, and its marks can be forged.", "grade {lesson} PATH"),
+    "GenerateFeedback": ("That feedback would show the hidden tests.", "return {lesson}"),
+    "ReleaseFeedback": ("That feedback could show the hidden tests.", "return {lesson}"),
 }
+# Formgrader's dialog is narrow, and does not wrap a line.
+REFUSAL = """Nothing has been changed.
+
+{why}
+Run this in a terminal, in your course folder:
+
+retro-course {command}"""
 
 
 def guard_buttons(c: Any) -> None:
@@ -32,9 +39,9 @@ def guard_buttons(c: Any) -> None:
 
 
 def _refuse(button: str, step: Any) -> None:
-    lesson = step.coursedir.assignment_id
-    refusal = REFUSALS[button].format(lesson=lesson, exchange=getattr(step, "root", ""))
-    message = f"Nothing has been changed. {refusal} Run it in a terminal, in your course folder."
+    why, command = REFUSALS[button]
+    command = command.format(lesson=step.coursedir.assignment_id, exchange=getattr(step, "root", ""))
+    message = REFUSAL.format(why=why, command=command)
     step.log.error(message)
     raise ExchangeError(message)
 

@@ -12,6 +12,11 @@ from autograder.notebook.stamp import read_notebook
 from retro_gamer.errors import RetroGamerError
 
 RUNS = "runs"  # checkpoints, which are not marked and would pass nbgrader's limit on size
+BLANK = """
+
+Nothing was handed in, because {lesson} has no answers in it.
+Only what you have saved in work/{lesson} counts.
+Save your notebook, then submit it. To hand it in blank, submit it again as it is."""
 
 
 class OwnLessons(ExchangeList):
@@ -24,27 +29,21 @@ class OwnLessons(ExchangeList):
 class Submit(ExchangeSubmit):
     """Warns before it hands in a blank notebook, and leaves training runs behind."""
 
-    def copy_files(self) -> None:
-        self.coursedir.ignore = [*self.coursedir.ignore, RUNS, f"{self.coursedir.assignment_id}.zip"]
-        self._warn_once_if_blank()
-        super().copy_files()
+    def start(self) -> None:
+        """Assignment List puts a traceback above a refusal, so it is made here, where that is shortest."""
+        self.init_src()
+        lesson = self.coursedir.assignment_id
+        warned = Path(self.cache, f"{lesson}.warned")
+        if self._is_blank() and not warned.exists():
+            warned.parent.mkdir(parents=True, exist_ok=True)
+            warned.touch()
+            self.fail(BLANK.format(lesson=lesson))
+        warned.unlink(missing_ok=True)
+        self.coursedir.ignore = [*self.coursedir.ignore, RUNS, f"{lesson}.zip"]
+        super().start()
 
     def get_size(self, root: str) -> int:
         return super().get_size(root) - super().get_size(os.path.join(root, RUNS))
-
-    def _warn_once_if_blank(self) -> None:
-        lesson = self.coursedir.assignment_id
-        warned = Path(self.cache, f"{lesson}.warned")
-        if warned.exists() or not self._is_blank():
-            warned.unlink(missing_ok=True)
-            return
-        warned.parent.mkdir(parents=True, exist_ok=True)
-        warned.touch()
-        self.fail(
-            f"Nothing was handed in, because {lesson} has no answers in it.\n\n"
-            f"Only what you have saved in {self.src_path} counts.\n\n"
-            "Save your notebook, then submit it. To hand it in blank, submit it again as it is."
-        )
 
     def _is_blank(self) -> bool:
         try:
