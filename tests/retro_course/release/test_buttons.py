@@ -36,6 +36,7 @@ def test_no_button_leaks_or_deletes_and_each_that_refuses_names_our_command(smal
     with jupyterlab(small.top) as lab:
         page = lab.page
         set_cell(small.work / "plain/plain.ipynb", "double", DOUBLE)
+        lab.wait_for_kernel()  # or the welcome page could open over the list
         lab.choose("Nbgrader", "Assignment List")
         page.get_by_role("button", name="Submit").click()
         expect(page.locator("#submitted_assignments_list")).to_contain_text("plain")
