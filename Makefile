@@ -7,6 +7,7 @@ lab:
 
 # For developers. The student edition stops above this line.
 BIN = .venv/bin
+TESTED = --quiet --constraint constraints.txt
 PYTEST = $(BIN)/pytest --numprocesses auto --dist loadgroup
 
 .PHONY: test quick
@@ -23,5 +24,6 @@ quick: .venv/.installed-with-extras
 
 .venv/.installed-with-extras: pyproject.toml constraints.txt
 	$(PYTHON) run_lab.py --venv-only
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[test,baselines,cluster]"
+	$(BIN)/python -m pip install $(TESTED) uv torch
+	$(BIN)/uv pip install $(TESTED) --python $(BIN)/python --compile-bytecode --editable ".[test,baselines,cluster]"
 	touch $@ .venv/.installed
