@@ -29,7 +29,7 @@ COMPUTERS = {  # uv's name, the macOS, and what pip's markers see
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("wheels")
-@pytest.mark.parametrize("python", ["3.11.2", "3.12.0", "3.13.0", "3.14.2", "3.15.0"])
+@pytest.mark.parametrize("python", ["3.11.2", "3.14.2", "3.15.0"])  # the two ends of each set of pins
 @pytest.mark.parametrize("computer", COMPUTERS)
 def test_every_pin_has_a_wheel(computer, python, tmp_path):
     platform, macos, markers = COMPUTERS[computer]
