@@ -30,10 +30,11 @@ def return_feedback(course: Course, lesson: str, pages: dict[str, Path]) -> Retu
     """`pages` are those that `grade` has just written. Anything else in feedback/ may be stock nbgrader's."""
     folders = Folders(course.directory(), lesson)
     returned = Returned(folders.root / "reports" / f"{lesson}-feedback.zip")
+    exchange = course.exchange() / folders.directory.course_id
     members = {}
     for student, page in pages.items():
         attempt = Attempt.kept(folders.attempt(student), with_files=True)
-        if attempt and _to_exchange(course, attempt, page):
+        if attempt and _to_exchange(exchange, attempt, page, folders.directory.groupshared):
             returned.in_exchange.append(student)
         elif attempt and (name := _name_for_lms(attempt, lesson)):
             members[name] = page
@@ -46,15 +47,15 @@ def return_feedback(course: Course, lesson: str, pages: dict[str, Path]) -> Retu
     return returned
 
 
-def _to_exchange(course: Course, attempt: Attempt, page: Path) -> bool:
+def _to_exchange(exchange: Path, attempt: Attempt, page: Path, is_groupshared: bool) -> bool:
     """A page's name there comes from a secret that only its student has. Nobody can list the folder."""
     secrets = [file.content.decode(errors="replace") for file in attempt.files if file.path == SECRET]
-    folder = course.exchange() / course.directory().course_id / "feedback"
-    if not any(secrets) or not folder.parent.is_dir():
+    if not any(secrets) or not exchange.is_dir():
         return False
+    folder = exchange / "feedback"
     if not folder.exists():
         folder.mkdir()
-        folder.chmod(0o2771 if course.directory().groupshared else 0o711)
+        folder.chmod(0o2771 if is_groupshared else 0o711)
     notebooks = [PurePosixPath(file.path) for file in attempt.files if re.fullmatch(r"[^/]+\.ipynb", file.path)]
     for notebook in notebooks:  # Assignment List shows feedback only if every notebook has some
         returned = folder / f"{notebook_hash(secret=secrets[0], notebook_id=notebook.stem)}.html"

@@ -79,7 +79,8 @@ class Course(Folder):
 
     def shared_exchange(self) -> Path | None:
         """None while the exchange is inside the course folder, where students must not go."""
-        return None if self.exchange().is_relative_to(self.top) else self.exchange()
+        exchange = self.exchange()
+        return None if exchange.is_relative_to(self.top) else exchange
 
     def backups(self) -> Backups | None:
         """None if the gradebook is on a database server."""

@@ -17,28 +17,27 @@ def rescue_stray_work(course: Folder) -> list[str]:
     if not course.is_student_edition():
         return []
     remarks = []
-    for lesson in lessons_in(course.released):
-        copy = LessonCopy(course.top, lesson)
-        for path in _changed_notebooks(course, lesson):
-            try:
-                original = _as_pulled(course, path)
-                if digest(original) != digest(path.read_bytes()):
-                    remarks.append(_move(copy, path))
-                    write_atomically(path, original)
-            except (OSError, subprocess.CalledProcessError, RetroGamerError):
-                continue
+    for path in _changed_notebooks(course):
+        try:
+            original = _as_pulled(course, path)
+            if digest(original) != digest(path.read_bytes()):
+                remarks.append(_move(LessonCopy(course.top, path.parent.name), path))
+                write_atomically(path, original)
+        except (OSError, subprocess.CalledProcessError, RetroGamerError):
+            continue
     return remarks
 
 
-def _changed_notebooks(course: Folder, lesson: str) -> list[Path]:
+def _changed_notebooks(course: Folder) -> list[Path]:
     try:
         published = json.loads((course.top / PUBLISHED).read_bytes())["files"]
     except (ValueError, KeyError):
         return []
     changed = []
-    for path in sorted((course.released / lesson).glob("*.ipynb")):
-        if published.get(path.relative_to(course.top).as_posix()) != digest(path.read_bytes()):
-            changed.append(path)
+    for lesson in lessons_in(course.released):
+        for path in sorted((course.released / lesson).glob("*.ipynb")):
+            if published.get(path.relative_to(course.top).as_posix()) != digest(path.read_bytes()):
+                changed.append(path)
     return changed
 
 
