@@ -18,7 +18,8 @@ from retro_course.hand_in.limits import Refused
 from retro_course.hand_in.uploads import File
 from retro_course.marks.results import Result
 
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+SECRET = "submission_secret.txt"
+RECEIPTS = ("timestamp.txt", SECRET)
 
 
 @dataclass

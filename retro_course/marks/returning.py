@@ -8,14 +8,13 @@ from pathlib import Path, PurePosixPath
 
 from nbgrader.utils import notebook_hash
 
+from retro_course.grading.marking import SECRET
 from retro_course.hand_in.sources.canvas import ANONYMOUS
 from retro_course.hand_in.submission import CANVAS, MOODLE
 from retro_course.marks.attempts import Attempt
 from retro_course.marks.folders import Folders
 from retro_course.release.course import Course
 from retro_gamer.files import write_atomically
-
-SECRET = "submission_secret.txt"
 
 
 @dataclass

@@ -107,12 +107,18 @@ def hand_in(folder, files):
     return folder
 
 
+def cli(*arguments, exit_code=0):
+    """What `retro-course` said."""
+    result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result.output
+
+
 def grade(course, lesson, path, *options):
     """The CSV's rows by student, and what the command said."""
-    result = CliRunner().invoke(main, ["grade", lesson, str(path), *map(str, options)], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    said = cli("grade", lesson, path, *options)
     with open(course.top / f"course/reports/{lesson}.csv", encoding="utf-8-sig", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}, result.output
+        return {row["student"]: row for row in csv.DictReader(file)}, said
 
 
 CHANCE_OF = """def chance_of(P, state, action, next_state):

@@ -4,13 +4,10 @@ import csv
 import json
 import shutil
 
-from click.testing import CliRunner
-
 from retro_course.release.course import EDITION, Course
 from retro_course.release.release import release
-from retro_course.student.cli import main
 from retro_course.student.folder import CONFIG
-from support.classroom import DOUBLE, Work, cell, hand_in, write_plain
+from support.classroom import DOUBLE, Work, cell, cli, hand_in, write_plain
 
 WRONG = "def double(x):\n    return 0"
 NEARLY = "def double(x):\n    return x * x"  # passes the lenient test only
@@ -56,10 +53,7 @@ class SmallCourse(Course):
         return hand_in(self.top / folder, files)
 
     def run(self, *arguments, exit_code=0):
-        """What the command said."""
-        result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
-        assert result.exit_code == exit_code, result.output
-        return result.output
+        return cli(*arguments, exit_code=exit_code)
 
     def grade(self, *arguments, exit_code=0):
         return self.run("grade", "plain", *arguments, exit_code=exit_code)

@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import nbformat
 import pytest
 from click.testing import CliRunner
-from support.classroom import edit_notebook, hand_in, set_cell
+from support.classroom import cli, edit_notebook, hand_in, set_cell
 from support.pages import shell
 from support.released import release_5f9e082
 
@@ -22,9 +22,7 @@ URL = "https://github.com/school/rl"
 
 
 def publish(folder, *options):
-    result = CliRunner().invoke(main, ["publish", str(folder), "--repo", URL, *options], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
+    return cli("publish", folder, "--repo", URL, *options)
 
 
 @pytest.mark.slow

@@ -6,23 +6,15 @@ import sys
 from contextlib import closing
 
 import pytest
-from click.testing import CliRunner
 from nbgrader.api import get_alembic_version
-from support.classroom import edit_notebook, hand_in, set_cell
+from support.classroom import cli, edit_notebook, hand_in, set_cell
 from support.pages import shell
 from support.released import release_5f9e082
 
 from retro_course.release.course import EDITION, Course
 from retro_course.release.shipped import fingerprint
-from retro_course.student.cli import main
 
 pytestmark = pytest.mark.slow
-
-
-def cli(*arguments):
-    result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
 
 
 def lessons_of(top):
