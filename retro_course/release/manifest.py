@@ -18,7 +18,6 @@ FORMAT = 2
 class Manifest:
     folder: Path
     files: dict[str, str] = field(default_factory=dict)  # a digest of each
-    being_written: dict[str, str] = field(default_factory=dict)  # empty, unless a publish was cut short
     settings: dict[str, str] = field(default_factory=dict)  # --repo, --branch and --hub
 
     @classmethod
@@ -42,7 +41,7 @@ class Manifest:
                 "Restore it from git, or give a new folder.",
             ) from error
         require_version(version, FORMAT, folder / PUBLISHED)
-        manifest = cls(folder, files, {}, settings)
+        manifest = cls(folder, files, settings)
         for name, written in being_written.items():
             if manifest.digest_on_disk(name) == written:
                 manifest.files[name] = written
@@ -58,8 +57,7 @@ class Manifest:
     def write(self, files: dict[str, bytes], leave: set[str]) -> list[str]:
         """Write these files, and remove our others, except those in `leave`. Returns remarks."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.being_written = {name: digest(content) for name, content in files.items()}
-        self._save()
+        self._save(being_written={name: digest(content) for name, content in files.items()})
         remarks = []
         for name in sorted((self.files.keys() - leave) | files.keys()):
             content = files.get(name)
@@ -72,8 +70,7 @@ class Manifest:
                 self._remove(name)
             else:
                 self._replace(name, content)
-        self.being_written = {}
-        self._save()
+        self._save(being_written={})
         return remarks
 
     def _someone_changed(self, name: str, content: bytes | None) -> bool:
@@ -106,10 +103,11 @@ class Manifest:
             with suppress(OSError):
                 os.removedirs(emptied)
 
-    def _save(self) -> None:
+    def _save(self, being_written: dict[str, str]) -> None:
+        """`being_written` is read back only if this publish is cut short."""
         record = {"retro_course_edition": FORMAT, "settings": self.settings, "files": self.files}
-        if self.being_written:
-            record["being_written"] = self.being_written
+        if being_written:
+            record["being_written"] = being_written
         write_atomically(self.folder / PUBLISHED, f"{json.dumps(record, indent=1)}\n".encode())
 
 
