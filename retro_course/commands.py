@@ -202,7 +202,8 @@ def publish(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...], **s
     from retro_course.release.publish import StudentEdition
 
     course = Course.here()
-    edition = StudentEdition(course, folder, {name: value for name, value in settings.items() if value is not None})
+    given = {name: value for name, value in settings.items() if value is not None}
+    edition = StudentEdition(course, folder, given)
     chosen = sorted({course.lesson(name) for name in _words(lessons)})
     removed = [find_lesson(name, edition.lessons(), folder) for name in _words(remove)]
     if not chosen and not removed:

@@ -12,7 +12,9 @@ def cores_allowed() -> float:
     """Infinite if there is no limit."""
     limits = [math.inf]
     for group in _groups("cpu"):
-        words = _words(group / "cpu.max") or _words(group / "cpu.cfs_quota_us") + _words(group / "cpu.cfs_period_us")
+        words = _words(group / "cpu.max")
+        if not words:  # version 1 has a file for each number
+            words = _words(group / "cpu.cfs_quota_us") + _words(group / "cpu.cfs_period_us")
         if len(words) == 2 and words[0].isdecimal():  # no limit is "max", or -1
             quota, period = map(int, words)
             limits.append(quota / period)

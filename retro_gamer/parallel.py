@@ -32,8 +32,10 @@ with open(sys.argv[1], "wb") as file:
 def workers_that_fit(megabytes_each: int) -> int:
     """As many as there are cores, unless memory runs out first. Both count a container's or a hub's limits."""
     cores = min(joblib.cpu_count(), cgroups.cores_allowed())
-    free = min(psutil.virtual_memory().available, cgroups.bytes_left(psutil.Process().memory_info().rss))
-    return max(1, int(min(cores, free / (megabytes_each * 2**20))))
+    used_by_us = psutil.Process().memory_info().rss
+    free_bytes = min(psutil.virtual_memory().available, cgroups.bytes_left(used_by_us))
+    fit_in_memory = free_bytes / (megabytes_each * 2**20)
+    return max(1, int(min(cores, fit_in_memory)))
 
 
 def run_all(

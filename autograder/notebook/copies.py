@@ -11,7 +11,7 @@ from retro_gamer.errors import RetroGamerError
 from retro_gamer.files import write_atomically
 
 WORK = "work"
-PUBLISHED = "notebooks"
+NOTEBOOKS = "notebooks"
 BACKUPS = "before-corrections"  # in work/
 CORRECTED = "Your teacher has corrected this lesson."
 
@@ -21,7 +21,7 @@ class LessonCopy:
         self.top = top
         self.lesson = lesson
         self.own = top / WORK / lesson
-        self.published = top / PUBLISHED / lesson
+        self.published = top / NOTEBOOKS / lesson
 
     @classmethod
     def here(cls) -> "LessonCopy":

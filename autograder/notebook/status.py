@@ -54,8 +54,11 @@ def show_status(lesson: str, with_files: bool = False) -> None:
 
 def _notebook_path(lesson: str) -> Path:
     """The server names the notebook that started this kernel, which the student may have renamed."""
-    opened = Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name)
-    return opened if opened.suffix == ".ipynb" and opened.exists() else Path(f"{lesson}.ipynb")
+    session = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    opened = Path(session.name)
+    if opened.suffix == ".ipynb" and opened.exists():
+        return opened
+    return Path(f"{lesson}.ipynb")
 
 
 def _can_submit() -> bool:

@@ -59,7 +59,8 @@ def _checks(lessons: dict[str, bytes]) -> dict[str, bytes]:
     code = b"\n".join(content for name, content in lessons.items() if name.endswith((".ipynb", ".py")))
     text = code.decode(errors="replace")
     names = {name for call in USES_A_CHECK.findall(text) for name in re.findall(r"\w+", " ".join(call))}
-    wanted = {f"checks.{MODULES[name]}" for name in names & MODULES.keys()} | set(IMPORTS_A_CHECK.findall(text))
+    wanted = {f"checks.{MODULES[name]}" for name in names if name in MODULES}
+    wanted.update(IMPORTS_A_CHECK.findall(text))
     found: set[str] = set()
     files: dict[str, bytes] = {}
     while wanted - found:

@@ -49,7 +49,9 @@ def upgrade(course: Course, names: list[str]) -> list[str]:
         remarks.append("To have ours, move yours out of the course, and run `retro-course upgrade LESSON`.")
     if outcome.backups:
         remarks.append(f"What was replaced is in {outcome.backups}. Publish a lesson to give students its new version.")
-    return remarks if outcome.added or outcome.replaced or outcome.kept else [*remarks, "There is nothing newer."]
+    if not (outcome.added or outcome.replaced or outcome.kept):
+        remarks.append("There is nothing newer.")
+    return remarks
 
 
 def _lessons(items: list[str]) -> list[str]:

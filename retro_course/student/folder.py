@@ -55,7 +55,8 @@ def files_in(folder: Path) -> list[Path]:
 
 def copy_missing(source: Path, destination: Path) -> None:
     """Copy a file or a folder's files, except any that are there already."""
-    for file in [source] if source.is_file() else files_in(source):
+    files = [source] if source.is_file() else files_in(source)
+    for file in files:
         target = destination / file.relative_to(source)
         if not os.path.lexists(target):
             target.parent.mkdir(parents=True, exist_ok=True)

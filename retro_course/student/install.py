@@ -59,8 +59,10 @@ def _can_keep_venv() -> bool:
 
 
 def _make_venv() -> None:
-    is_a_venv = (VENV / "pyvenv.cfg").exists()
-    subprocess.run([sys.executable, "-m", "venv", *(["--clear"] if is_a_venv else []), VENV], check=True)
+    command = [sys.executable, "-m", "venv", str(VENV)]
+    if (VENV / "pyvenv.cfg").exists():
+        command.append("--clear")
+    subprocess.run(command, check=True)
 
 
 def _is_up_to_date() -> bool:
@@ -89,8 +91,13 @@ def _installed_with_uv(steps: list[list[str]]) -> bool:
     if ".index-url=" in settings or ".no-index=" in settings:
         return False
     uv = [str(PYTHON), "-m", "uv", "pip", "install", "--python", str(PYTHON), *TESTED]
-    commands = [[*PIP, "install", *TESTED, "--only-binary", ":all:", "uv"], *(uv + step for step in steps)]
-    return all(subprocess.call(command) == 0 for command in commands)
+    try:
+        subprocess.run([*PIP, "install", *TESTED, "--only-binary", ":all:", "uv"], check=True)
+        for step in steps:
+            subprocess.run([*uv, *step], check=True)
+    except subprocess.CalledProcessError:
+        return False
+    return True
 
 
 def _site_packages() -> Path:
@@ -103,7 +110,9 @@ def _start_installing_torch(build: str | None) -> None:
         return
     if TORCH_LOG.exists():
         print(f"torch is still not installed. {TORCH_LOG} says how the last try went.")
-    is_cpu_build = sys.platform == "linux" and (build == "cpu" or (build is None and not machine.has_nvidia_gpu()))
+    if build is None:
+        build = "gpu" if machine.has_nvidia_gpu() else "cpu"
+    is_cpu_build = sys.platform == "linux" and build == "cpu"
     print("Lessons 5 to 8 need torch, which is being installed in the background.", flush=True)
     if is_cpu_build:
         print('That is its small CPU build. For gigabytes of CUDA instead: make lab OPTIONS="--torch gpu"', flush=True)
