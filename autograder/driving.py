@@ -15,7 +15,7 @@ from autograder.plain import PLAIN
 from autograder.raised import record_error
 from autograder.shortcuts import Shortcut, UsedShortcut, forbidding
 from autograder.time_limit import TimeLimit, answered, charged
-from retro_gamer.guard import silenced
+from retro_gamer._support.guard import silenced
 
 T = TypeVar("T")
 Driver = Callable[..., Any]

@@ -12,7 +12,7 @@ from autograder.report import Report, show
 from autograder.time_limit import SLOW, WAITING, OutOfTime, answered, charged
 from autograder.values import close, without_zeros
 from autograder.values import is_number as is_number
-from retro_gamer.errors import describe
+from retro_gamer._support.errors import describe
 
 Case = Mapping[str, Any]  # an argument's name -> its value
 

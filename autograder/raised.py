@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from autograder.plain import PLAIN
-from retro_gamer.errors import place_of
+from retro_gamer._support.errors import place_of
 
 LONGEST_TEXT = 2000
 

@@ -17,8 +17,8 @@ from retro_course.marks.upgrade import take_over
 from retro_course.marks.write_up import Summary, WriteUp
 from retro_course.options import Options
 from retro_course.release.course import Course
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import write_atomically
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import write_atomically
 
 
 def grade_class(course: Course, name: str, options: Options) -> Summary:

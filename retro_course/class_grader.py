@@ -23,8 +23,8 @@ from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.results import Result
 from retro_course.options import Options
 from retro_course.release.course import Course
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.parallel import run_all, workers_that_fit
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.parallel import run_all, workers_that_fit
 
 WORKER_MEGABYTES = 500
 

@@ -12,8 +12,8 @@ import click
 
 from retro_course.options import Options
 from retro_course.release.course import Course, find_lesson, unpack
+from retro_gamer._support.errors import RetroGamerError
 from retro_gamer.cli.common import COUNT
-from retro_gamer.errors import RetroGamerError
 
 if TYPE_CHECKING:
     from retro_course.marks.write_up import Summary

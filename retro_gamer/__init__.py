@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from retro_gamer import _windows  # noqa: F401  (must come before anything that imports retro)
-from retro_gamer.engine import GameCrashed
-from retro_gamer.environment import GameEnvironment
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.metadata import GameMetadata
+from retro_gamer._support import windows  # noqa: F401  (must come before anything that imports retro)
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer.environments.engine import GameCrashed
+from retro_gamer.environments.game_environment import GameEnvironment
+from retro_gamer.environments.metadata import GameMetadata
 from retro_gamer.own_games.proposal import propose
-from retro_gamer.tabular import GAME_OVER, QTrainer
+from retro_gamer.training.q_trainer import GAME_OVER, QTrainer
 
 if TYPE_CHECKING:
-    from retro_gamer.dqn.policy import TrainedPolicy
-    from retro_gamer.dqn.trainer import DQNTrainer
+    from retro_gamer.training.dqn_trainer import DQNTrainer
+    from retro_gamer.training.policy import TrainedPolicy
 
 __all__ = [
     "GAME_OVER",
@@ -26,7 +26,7 @@ __all__ = [
     "TrainedPolicy",
     "propose",
 ]
-_NEED_TORCH = {"DQNTrainer": "retro_gamer.dqn.trainer", "TrainedPolicy": "retro_gamer.dqn.policy"}
+_NEED_TORCH = {"DQNTrainer": "retro_gamer.training.dqn_trainer", "TrainedPolicy": "retro_gamer.training.policy"}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 from retro.game import Game
 from retro.views._util import get_agent_character
 
-from retro_gamer.engine import Position, agents_by_position
+from retro_gamer.environments.engine import Position, agents_by_position
 
 __all__ = ["Board", "egocentric_board", "encode_board", "read_board"]
 

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from PIL import Image
 
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 SIDE, BAR, KEY_WIDTH = 84, 3, 6
 GREEN, YELLOW = (0, 255, 0), (255, 255, 0)

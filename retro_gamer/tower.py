@@ -9,12 +9,12 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec
 
-from retro_gamer.environment import GameEnvironment
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer.environments.game_environment import GameEnvironment
+from retro_gamer.environments.loading.finding import GAMES
 from retro_gamer.games.tower import SIZES, camera_image, keys_for, observe_cells
 from retro_gamer.games.tower.actions import ALL_ACTIONS
 from retro_gamer.games.tower.game import MOST_KEYS, MOST_TIME
-from retro_gamer.loading import GAMES
 
 __all__ = ["ALL_ACTIONS", "SIZES", "TowerEnv", "baselines", "small_tower"]
 BASELINES = GAMES / "tower" / "baselines.json"

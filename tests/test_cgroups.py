@@ -3,8 +3,8 @@
 import pytest
 from support.classroom import hand_in
 
-from retro_gamer import cgroups
-from retro_gamer.parallel import workers_that_fit
+from retro_gamer._support import cgroups
+from retro_gamer._support.parallel import workers_that_fit
 
 GB = 2**30
 USER = "system.slice/jupyter-u1.service"

@@ -17,7 +17,7 @@ from retro_course.release.course import EDITION, Course
 from retro_course.release.release import release
 from retro_course.student.folder import KERNELSPEC
 from retro_gamer import GameMetadata
-from retro_gamer.dqn.settings import Settings
+from retro_gamer.learners.settings import Settings
 
 
 def blocks(page, language="python"):

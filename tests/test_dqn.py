@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from test_tabular import OneState
 
 from retro_gamer import DQNTrainer, GameEnvironment, RetroGamerError, TrainedPolicy
-from retro_gamer.dqn import devices
-from retro_gamer.dqn.learner import huber_loss
-from retro_gamer.dqn.replay import Replay
-from retro_gamer.dqn.sparse import FirstLayer, SparseStore
+from retro_gamer.learners.dqn import huber_loss
+from retro_gamer.learners.replay import Replay
+from retro_gamer.learners.sparse import FirstLayer, SparseStore
+from retro_gamer.training import devices
 
 CPU = torch.device("cpu")
 

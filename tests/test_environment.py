@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from retro.game import Game
 
 from retro_gamer import GameEnvironment, GameMetadata, RetroGamerError
-from retro_gamer.loading import built_in_games
+from retro_gamer.environments.loading.finding import built_in_games
 from retro_gamer.observation import egocentric_board, encode_board, read_board
 
 

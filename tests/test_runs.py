@@ -15,7 +15,7 @@ from test_dqn import trainer_for
 
 from retro_gamer import GameEnvironment, RetroGamerError, TrainedPolicy
 from retro_gamer.cli import main
-from retro_gamer.runs import MOST_CHECKPOINTS, Run
+from retro_gamer.training.run_folder import MOST_CHECKPOINTS, Run
 from retro_gamer.widgets import LiveTraining, Replays
 
 FEATURES = (

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from autograder.checks.observations import FreeSpace
 from retro_gamer import GameEnvironment
-from retro_gamer.engine import OwnRandom, new_game, play_step
+from retro_gamer.environments.engine import OwnRandom, new_game, play_step
 from retro_gamer.games.snake20 import create_game, observe_11, observe_19
 from retro_gamer.games.snake20.senses import free_spaces
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retro_gamer import GameEnvironment, RetroGamerError
-from retro_gamer.engine import OwnRandom, new_game, play_step
+from retro_gamer.environments.engine import OwnRandom, new_game, play_step
 from retro_gamer.games.tower import camera_image, create_game, describe_action, keys_for
 from retro_gamer.games.tower.floors import DOOR, KEY, PIT, STAIRS
 from retro_gamer.games.tower.views import KINDS, TILES

@@ -7,7 +7,8 @@ import pytest
 from support.answers import UPDATE_Q, action_value, choose_action, define, update_q
 
 from retro_gamer import GameEnvironment
-from retro_gamer.widgets import LiveTable, Play, Sweeps, Walk, panels
+from retro_gamer.pictures import panels
+from retro_gamer.widgets import LiveTable, Play, Sweeps, Walk
 
 
 def press(widget, name, ticks=0):

@@ -6,7 +6,7 @@ import importlib.util
 from autograder import drivers
 from autograder.exercise import Exercise
 from autograder.notebook.copies import LessonCopy
-from retro_gamer.errors import RetroGamerError, did_you_mean
+from retro_gamer._support.errors import RetroGamerError, did_you_mean
 
 LESSONS = {
     "frozen_lake": ["chance_of", "play_episode", "discounted_return"],

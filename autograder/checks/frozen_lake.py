@@ -6,7 +6,7 @@ from typing import Any
 from autograder.driven import DrivenExercise
 from autograder.exercise import RETURNS_NOTHING, Case, Exercise, Mistake, Outcome
 from autograder.report import show
-from retro_gamer.errors import describe
+from retro_gamer._support.errors import describe
 
 ONE_LIST = "P[state][action] is one list, with a (probability, next_state, reward, terminated) for each way it can go."
 TWICE = "The same next state can be listed twice. What should happen to its two probabilities?"

@@ -12,7 +12,7 @@ from autograder.drivers.your_game import KEY_RUNS, play_at_random
 from autograder.exercise import NOT_A_FUNCTION, RETURNS_NOTHING, Case, Mistake, Outcome, Progress
 from autograder.report import Report, show
 from autograder.values import is_number
-from retro_gamer.errors import describe
+from retro_gamer._support.errors import describe
 
 LARGEST = 100  # an input's size
 MORE_SEEDS = 37  # a rare reward is given these to turn up in

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from autograder.notebook.merge import merge
 from autograder.notebook.stamp import Notebook, Stamp, cell_digest, digest, read_notebook
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import write_atomically
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import write_atomically
 
 WORK = "work"
 NOTEBOOKS = "notebooks"

@@ -7,7 +7,7 @@ from typing import Any
 import anywidget
 
 from autograder.notebook.copies import CORRECTED, LessonCopy
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 SAVE_SECONDS = 20
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import require_version
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import require_version
 
 KEY = "retro_course_lesson"  # in the notebook's metadata
 FORMAT = 1

@@ -9,7 +9,7 @@ from nbgrader import utils
 
 from retro_course.grading.code import bound_names
 from retro_course.student.settings import NOT_GRADED
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 Role = Literal["test", "answer", "locked", "given", "skipped", "prose"]
 

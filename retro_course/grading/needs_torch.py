@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from retro_course.grading.plan import Plan
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 
 def require_torch_if_needed(lesson: str, plans: Iterable[Plan]) -> None:

@@ -12,7 +12,7 @@ from traitlets.config import Config
 
 from retro_course.grading import limits
 from retro_course.grading.output import Output
-from retro_gamer.errors import describe
+from retro_gamer._support.errors import describe
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 INSTALLING = re.compile(

@@ -11,7 +11,7 @@ from autograder import diagnose
 from autograder.report import CheckFailed
 from retro_course.grading import limits
 from retro_course.grading.task import Ran
-from retro_gamer.errors import describe
+from retro_gamer._support.errors import describe
 
 TEST = "<test>"
 

@@ -11,7 +11,7 @@ from retro_course.hand_in.people import BY_NAME, EVERYONE, People
 from retro_course.hand_in.sources import folders
 from retro_course.hand_in.submission import FOLDER, UNNAMED, Submission
 from retro_course.hand_in.uploads import Upload, folder_uploads, zip_uploads
-from retro_gamer.errors import RetroGamerError, did_you_mean
+from retro_gamer._support.errors import RetroGamerError, did_you_mean
 
 __all__ = ["Submission", "open_inbox"]
 

@@ -5,8 +5,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import require_version, write_atomically
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import require_version, write_atomically
 
 FORMAT = 1
 FORMAT_KEY = "retro_course_people"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from retro_course.hand_in.names import plain, words
 from retro_course.hand_in.table import read_table
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 # Headings, as `plain` leaves them. Where there are several ids, the first here names a student who is missing.
 LOGINS = ["username", "login", "loginid", "userid", "user", "netid", "sisloginid"]

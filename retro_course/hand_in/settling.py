@@ -9,7 +9,7 @@ from retro_course.hand_in.people import BY_NAME, Owner, People
 from retro_course.hand_in.roster import IDS
 from retro_course.hand_in.sources import folders, others
 from retro_course.hand_in.submission import FOLDER, Identity, Submission, safe_id
-from retro_gamer.errors import RetroGamerError, did_you_mean
+from retro_gamer._support.errors import RetroGamerError, did_you_mean
 
 CHOSEN_NAMES = (FOLDER, others.CLASSROOM)  # sources whose names a person typed, so that two people may use one
 

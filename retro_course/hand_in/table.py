@@ -13,7 +13,7 @@ import charset_normalizer
 
 from retro_course.hand_in import limits
 from retro_course.hand_in.names import plain
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 Rows = list[list[str]]
 SEPARATORS = ",;\t|"

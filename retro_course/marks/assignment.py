@@ -23,7 +23,7 @@ from sqlalchemy import select
 from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.results import cell_key
 from retro_course.marks.review import points_doubt
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 KINDS = {
     "source_cells": (SourceCell, ("cell_type", "locked", "source", "checksum")),

@@ -15,7 +15,7 @@ from retro_course.hand_in.inbox import Submission
 from retro_course.hand_in.limits import Refused
 from retro_course.hand_in.uploads import File, read_files
 from retro_course.marks.results import Result
-from retro_gamer.files import require_version, write_atomically
+from retro_gamer._support.files import require_version, write_atomically
 
 FORMAT = 1
 NAME = "attempt.zip"

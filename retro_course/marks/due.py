@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
-from retro_gamer.errors import RetroGamerError, did_you_mean
+from retro_gamer._support.errors import RetroGamerError, did_you_mean
 
 WHEN = re.compile(r"(?P<date>\d{4}-\d\d-\d\d)[T ]+(?P<time>\d\d?:\d\d(:\d\d(\.\d+)?)?) *(?P<zone>.*)", re.IGNORECASE)
 OFFSET = re.compile(r"(UTC|GMT)? ?(?P<sign>[+-])(?P<hours>\d\d?)(:?(?P<minutes>[0-5]\d))?", re.IGNORECASE)

@@ -15,7 +15,7 @@ from retro_course.marks.lms.export import Export
 from retro_course.marks.lms.moodle import MoodleGradebook, MoodleWorksheet
 from retro_course.marks.spreadsheet import could_run, number, write_csv
 from retro_course.marks.standing import Standing
-from retro_gamer.errors import RetroGamerError, did_you_mean
+from retro_gamer._support.errors import RetroGamerError, did_you_mean
 
 EXPORTS: dict[Kind, type[Export]] = {
     Kind.CANVAS: CanvasGradebook,

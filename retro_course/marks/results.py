@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from retro_gamer.files import require_version, write_atomically
+from retro_gamer._support.files import require_version, write_atomically
 
 FORMAT = 2
 NAME = "result.json"

@@ -14,7 +14,7 @@ from retro_course.hand_in.submission import CANVAS, MOODLE
 from retro_course.marks.attempts import Attempt
 from retro_course.marks.folders import Folders
 from retro_course.release.course import Course
-from retro_gamer.files import write_atomically
+from retro_gamer._support.files import write_atomically
 
 
 @dataclass

@@ -8,7 +8,7 @@ import json
 from dataclasses import dataclass, field
 
 from retro_course.marks.changes import MarkedWork
-from retro_gamer.files import require_version
+from retro_gamer._support.files import require_version
 
 FORMAT = 1
 # Doubts about the course, and not about the work. Each is withdrawn when what caused it is put right.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from retro_gamer.files import write_atomically
+from retro_gamer._support.files import write_atomically
 
 
 def looks_like_a_formula(text: str) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from retro_course.marks.spreadsheet import write_csv
 from retro_course.marks.standing import Standing
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 HEADER = ["student", "name", "score", "max_score", "status", "late_penalty", "cells_to_mark", "notes"]
 

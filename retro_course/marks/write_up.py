@@ -14,7 +14,7 @@ from retro_course.marks.results import Result
 from retro_course.marks.scoring import Scoring
 from retro_course.marks.standing import Standing, flag_shared_people, missing
 from retro_course.release.course import Course
-from retro_gamer.files import write_atomically
+from retro_gamer._support.files import write_atomically
 
 DEMO = ".demo"  # marks a course folder whose class is generated
 

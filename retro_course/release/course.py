@@ -13,7 +13,7 @@ from retro_course.marks.backups import Backups
 from retro_course.marks.new_gradebook import start_gradebook
 from retro_course.release.shipped import take_shipped
 from retro_course.student.folder import CONFIG, Folder, copy_missing, is_course, lessons_in
-from retro_gamer.errors import RetroGamerError, describe, did_you_mean
+from retro_gamer._support.errors import RetroGamerError, describe, did_you_mean
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook

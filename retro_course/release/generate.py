@@ -18,7 +18,7 @@ from nbgrader.coursedir import CourseDirectory
 from autograder.notebook.stamp import read_notebook
 from retro_course.marks.new_gradebook import start_gradebook
 from retro_course.release.course import Course
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 PICTURE = re.compile(r"""!\[[^\]]*\]\(<?([^)>"]+)|<img[^>]+src=["']([^"']+)""")
 

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote, urlencode, urlsplit
 
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 _PATH = r"(?P<path>[\w.~-]+(?:/[\w.~-]+)*)/?"
 _HOST = r"(?P<host>[\w-]+(?:\.[\w-]+)*)"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from autograder.notebook.stamp import digest
 from retro_course.student.folder import PUBLISHED
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import require_version, write_atomically
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import require_version, write_atomically
 
 FORMAT = 2
 

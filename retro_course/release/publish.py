@@ -10,7 +10,7 @@ from retro_course.release.edition import lesson_files, other_files
 from retro_course.release.links import Repository
 from retro_course.release.manifest import Manifest
 from retro_course.release.release import release
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 
 class StudentEdition:

@@ -7,7 +7,7 @@ from retro_course.release.course import EDITION, Course, unpack
 from retro_course.release.release import release
 from retro_course.release.shipped import SOURCES, take_shipped
 from retro_course.student.folder import CONFIG
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 
 def init(top: Path) -> list[str]:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from autograder.notebook.stamp import digest, read_notebook
 from retro_course.student.folder import copy_missing, files_in, lessons_in
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import require_version, write_atomically
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import require_version, write_atomically
 
 FORMAT = 1
 RECORD = ".shipped.json"  # in a course folder: a digest of each lesson and page, as it was put there

@@ -9,7 +9,7 @@ from nbgrader import utils
 from nbgrader.exchange.default import ExchangeList, ExchangeSubmit
 
 from autograder.notebook.stamp import read_notebook
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 RUNS = "runs"  # checkpoints, which are not marked and would pass nbgrader's limit on size
 BLANK = """

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Self
 
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import write_atomically
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import write_atomically
 
 CONFIG = "nbgrader_config.py"
 PUBLISHED = ".published.json"  # at the top of a student edition

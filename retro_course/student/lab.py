@@ -10,8 +10,8 @@ from autograder.notebook.copies import LessonCopy
 from autograder.notebook.stamp import Cell, read_notebook
 from retro_course.student.folder import KERNELSPEC, Folder, copy_missing, lessons_in
 from retro_course.student.stray_work import rescue_stray_work
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import write_atomically
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import write_atomically
 
 WELCOME = Path(__file__).with_name("welcome.md")
 PAGE = "Welcome.ipynb"

@@ -8,8 +8,8 @@ from pathlib import Path
 from autograder.notebook.copies import LessonCopy
 from autograder.notebook.stamp import KEY, digest, read_notebook
 from retro_course.student.folder import PUBLISHED, Folder, copy_missing, lessons_in
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import write_atomically
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import write_atomically
 
 
 def rescue_stray_work(course: Folder) -> list[str]:

@@ -2,18 +2,18 @@
 
 import click
 
-from retro_gamer.cli import compare, init, runs, tables
+from retro_gamer.cli import compare, dqn_commands, init, qlearn
 from retro_gamer.cli.common import HELP, Commands
 
 COMMANDS = [
     init.init,
-    tables.qlearn,
-    runs.train,
-    runs.evaluate,
-    runs.watch,
-    runs.play,
-    runs.plot,
-    runs.info,
+    qlearn.qlearn,
+    dqn_commands.train,
+    dqn_commands.evaluate,
+    dqn_commands.watch,
+    dqn_commands.play,
+    dqn_commands.plot,
+    dqn_commands.info,
     compare.compare,
 ]
 

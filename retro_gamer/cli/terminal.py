@@ -5,8 +5,8 @@ from typing import Any
 
 from blessed import Terminal
 
-from retro_gamer import render
-from retro_gamer.environment import GameEnvironment
+from retro_gamer.environments import render
+from retro_gamer.environments.game_environment import GameEnvironment
 
 
 def play(env: GameEnvironment, agent: Any, *, agent_plays: bool, max_steps: int, seed: int | None = None) -> float:

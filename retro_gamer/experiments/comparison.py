@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from retro_gamer.environment import GameEnvironment
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer.environments.game_environment import GameEnvironment
+from retro_gamer.environments.loading.finding import name_of
 from retro_gamer.experiments.log import append_to_log
 from retro_gamer.experiments.seeds import Experiment, plot_experiments
-from retro_gamer.loading import name_of
 
 BUDGETS = ("episodes", "steps", "seconds")
 BETTER, WORSE, UNCLEAR = "the variant is better", "the variant is worse", "cannot tell yet"

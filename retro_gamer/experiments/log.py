@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import append_records, read_records, require_version
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import append_records, read_records, require_version
 
 FORMAT = 1
 KEY = "retro_gamer_experiment"

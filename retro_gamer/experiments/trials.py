@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import retro_gamer
-from retro_gamer.environment import GameEnvironment
-from retro_gamer.errors import refuse_unknown
-from retro_gamer.tabular import FIRST_TEST_SEED, QTrainer, own_copy
+from retro_gamer._support.errors import refuse_unknown
+from retro_gamer.environments.game_environment import GameEnvironment
+from retro_gamer.training.q_trainer import FIRST_TEST_SEED, QTrainer, own_copy
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""Games as students write them: load one unedited, and work out its [tool.retro-gamer] table."""
+"""Work out the [tool.retro-gamer] table of a game that has none, by playing it."""

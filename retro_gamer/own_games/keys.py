@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from retro.game import Game
 
-from retro_gamer.engine import Factory, GameCrashed, new_game, play_step
+from retro_gamer.environments.engine import Factory, GameCrashed, new_game, play_step
+from retro_gamer.environments.score import as_number
 from retro_gamer.observation import coloured, top_agents
-from retro_gamer.score import as_number
 
 USUAL_KEYS = ["KEY_UP", "KEY_DOWN", "KEY_LEFT", "KEY_RIGHT", " ", "KEY_ENTER"]
 OTHER_KEYS = [*string.ascii_lowercase, *string.digits]

@@ -11,10 +11,10 @@ from typing import Any
 
 import tomlkit
 
-from retro_gamer.errors import RetroGamerError
-from retro_gamer.files import write_atomically
-from retro_gamer.loading import default_factory, find_game
-from retro_gamer.metadata import GameMetadata, NoTable, find_table
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.files import write_atomically
+from retro_gamer.environments.loading.finding import default_factory, find_game
+from retro_gamer.environments.metadata import GameMetadata, NoTable, find_table
 from retro_gamer.own_games.keys import is_an_ending
 from retro_gamer.own_games.survey import LONGEST_GAME, Survey
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from retro_gamer.engine import keystroke
+from retro_gamer.environments.engine import keystroke
 
 
 class Source:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from retro.game import Game
 
-from retro_gamer.engine import Factory, GameCrashed, OwnRandom, new_game
+from retro_gamer.environments.engine import Factory, GameCrashed, OwnRandom, new_game
+from retro_gamer.environments.score import as_number, owners
 from retro_gamer.observation import coloured, top_agents
 from retro_gamer.own_games.keys import KeySearch, Tryout
 from retro_gamer.own_games.source import Source
-from retro_gamer.score import as_number, owners
 
 SURVEY_STEPS, SURVEY_SECONDS, SURVEY_GAMES, LONGEST_GAME = 12_000, 6, 200, 2_000
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from PIL import Image
 
-from retro_gamer import render
-from retro_gamer.environment import GameEnvironment
+from retro_gamer.environments import render
+from retro_gamer.environments.game_environment import GameEnvironment
 
 SMALLEST_SIDE = 256  # pixels
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from retro_gamer.engine import OwnRandom, new_game, play_step
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer.environments.engine import OwnRandom, new_game, play_step
 from retro_gamer.games import tower
 from retro_gamer.games.tower.actions import ALL_ACTIONS, FACTORS
-from retro_gamer.widgets import panels
+from retro_gamer.pictures import panels
 from retro_gamer.widgets.live import Live, Slider
 
 

@@ -16,10 +16,10 @@ import anywidget
 import traitlets
 from IPython.core.getipython import get_ipython
 
-from retro_gamer.errors import RetroGamerError, describe
-from retro_gamer.guard import NeverFinished, call_with_time_limit, silenced
-from retro_gamer.widgets.panels import Panel, note
-from retro_gamer.widgets.picture import Picture
+from retro_gamer._support.errors import RetroGamerError, describe
+from retro_gamer._support.guard import NeverFinished, call_with_time_limit, silenced
+from retro_gamer.pictures.panels import Panel, note
+from retro_gamer.pictures.picture import Picture
 
 HERE = Path(__file__).parent
 

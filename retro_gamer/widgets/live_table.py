@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from retro_gamer.tabular import GAME_OVER, QTrainer, Step, own_copy
-from retro_gamer.widgets import panels
-from retro_gamer.widgets.boards import layout_of, table_rows, value_board
+from retro_gamer.pictures import panels
+from retro_gamer.pictures.boards import layout_of, table_rows, value_board
+from retro_gamer.training.q_trainer import GAME_OVER, QTrainer, Step, own_copy
 from retro_gamer.widgets.live import Live, Slider
 
 RATES = ("alpha", "gamma", "epsilon")

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from retro_gamer.environment import GameEnvironment
-from retro_gamer.widgets import panels
+from retro_gamer.environments.game_environment import GameEnvironment
+from retro_gamer.pictures import panels
 from retro_gamer.widgets.live import Live, Slider
 
 HAND_OVER = "KEY_TAB"

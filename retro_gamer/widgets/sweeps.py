@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from retro_gamer.widgets import panels
-from retro_gamer.widgets.boards import HOLE, layout_of, table_rows, value_board
+from retro_gamer.pictures import panels
+from retro_gamer.pictures.boards import HOLE, layout_of, table_rows, value_board
 from retro_gamer.widgets.live import Live, Slider
 
 SETTLED = 1e-5

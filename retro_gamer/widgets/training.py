@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import retro_gamer
-from retro_gamer.runs import Run
-from retro_gamer.widgets import panels
+from retro_gamer.pictures import panels
+from retro_gamer.pictures.plots import run_curves
+from retro_gamer.training.run_folder import Run
 from retro_gamer.widgets.live import Live
-from retro_gamer.widgets.plots import run_curves
 
 if TYPE_CHECKING:
     from retro_gamer import DQNTrainer

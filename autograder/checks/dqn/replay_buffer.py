@@ -9,7 +9,7 @@ from autograder.drivers.dqn import OVERWRITTEN, numbered_transition, push_and_sa
 from autograder.exercise import RETURNS_NOTHING, Case, Mistake, Progress
 from autograder.report import Report, show
 from autograder.values import close
-from retro_gamer.errors import describe
+from retro_gamer._support.errors import describe
 
 FULL = "When the buffer is full, a new transition pushes out the oldest one, and only that one."
 FAIR = "Every stored transition should have the same chance of being in a batch."
@@ -24,7 +24,7 @@ class _Found(Exception):
 
 class ReplayBuffer(DrivenExercise):
     name, section, parameters = "ReplayBuffer", "Remembering", ("capacity",)
-    shortcuts = ["retro_gamer.dqn.replay:Replay.add", "retro_gamer.dqn.replay:Replay.sample"]
+    shortcuts = ["retro_gamer.learners.replay:Replay.add", "retro_gamer.learners.replay:Replay.sample"]
     cases = {
         "one transition": {"capacity": 3, "pushes": 1, "batch_size": 1},
         "too few for a batch": {"capacity": 3, "pushes": 1, "batch_size": 2},

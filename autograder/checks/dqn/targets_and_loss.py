@@ -11,8 +11,8 @@ from autograder.drivers.dqn import loss_and_gradients, targets_for
 from autograder.exercise import Case, Mistake, Outcome
 from autograder.report import show
 from autograder.values import close
+from retro_gamer._support.errors import describe
 from retro_gamer.dqn import Batch
-from retro_gamer.errors import describe
 
 TARGET = "A target is the reward, plus gamma times the best next value."
 ENDING = "After the game has ended there is no future: the target is the reward alone."
@@ -175,7 +175,7 @@ class DQNLoss(DrivenExercise):
         ),
     }
     call = staticmethod(loss_and_gradients)
-    shortcuts = ["retro_gamer.dqn.learner:huber_loss"]
+    shortcuts = ["retro_gamer.learners.dqn:huber_loss"]
 
     @staticmethod
     def rule(

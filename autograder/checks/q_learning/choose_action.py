@@ -14,7 +14,7 @@ from autograder.drivers.q_learning import choices
 from autograder.exercise import CHANGES_ARGUMENT, RETURNS_NOTHING, Case, Mistake, Outcome, Progress
 from autograder.report import Report, show
 from autograder.values import is_number
-from retro_gamer.errors import describe
+from retro_gamer._support.errors import describe
 
 # By Chernoff's bound, a right answer's count is this surprising with a chance below exp(-IMPOSSIBLE) on each side.
 # Two sides of under 400 counts, each looked at twice, give 1,600 × exp(-22): less than one in two million.
@@ -75,7 +75,7 @@ class Sample:
 
 class ChooseAction(DrivenExercise):
     name, section = "choose_action", "Explore or exploit"
-    shortcuts = ["retro_gamer.tabular:_BuiltIn.pick"]
+    shortcuts = ["retro_gamer.training.q_trainer:_BuiltIn.pick"]
     cases = {
         "the best action is last": _choice([0, 9], 0),
         "the best action is first": _choice([9, 2], 0),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from retro_course.hand_in.submission import EXCHANGE, Submission, parse_time, safe_id
 from retro_course.hand_in.uploads import Upload
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 # Zipping, or copying to Windows, may have replaced the colons.
 ATTEMPT = re.compile(

@@ -85,7 +85,7 @@ OVERRIDES = f"""
 import random
 from autograder import Exercise, Mistake, Report
 from autograder.exercise import Outcome, close, is_number, without_zeros
-from retro_gamer.errors import describe
+from retro_gamer._support.errors import describe
 {CORRIDOR}
 
 class Walk(Exercise):

@@ -11,7 +11,7 @@ from sqlalchemy import text
 from support.small_course import WRONG
 
 from retro_course.marks.backups import KEPT
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 pytestmark = pytest.mark.slow
 

@@ -3,7 +3,7 @@
 import pytest
 
 from retro_course.release.course import LONGEST_CELL_SECONDS, Course
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from support.small_course import WRONG
 
 from retro_course.marks.due import parse_due
-from retro_gamer.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,7 @@ def test_lessons_are_added_with_their_own_checks_and_removed_only_when_asked(cou
     out = tmp_path / "out"
     publish(out, "--lesson", "1")
     assert names_in(out / "autograder/checks") == ["frozen_lake.py"] and not names_in(out / "autograder/drivers")
-    assert (out / "retro_gamer/dqn/trainer.py").exists()
+    assert (out / "retro_gamer/training/dqn_trainer.py").exists()
     assert "git-pull" not in (out / "README.md").read_text() and "localhost" not in (out / "README.md").read_text()
     missing = subprocess.run(
         [sys.executable, "-c", "import autograder; autograder.check('update_q', print)"], cwd=out, capture_output=True
@@ -177,7 +177,7 @@ def test_a_publish_that_a_full_disk_stopped_is_finished_by_the_next(small, tmp_p
         patch.setattr(manifest, "write_atomically", fills_up)
         assert "No space left" in small.run("publish", out, exit_code=1)
     small.edit_lesson(test="assert double(6) == 12")
-    cut = out / "retro_gamer/engine.py"
+    cut = out / "retro_gamer/environments/engine.py"
     whole = cut.read_bytes()
     cut.write_bytes(whole[:1000])
     assert "Kept" not in small.run("publish", out)

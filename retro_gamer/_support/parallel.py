@@ -1,0 +1,91 @@
+"""Run many jobs through joblib: on this machine's cores, or on a Dask cluster."""
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+from unittest.mock import patch
+
+import joblib
+import psutil
+
+from retro_gamer._support import cgroups
+from retro_gamer._support.errors import RetroGamerError
+
+T = TypeVar("T")
+CALL_FILE = """import pickle, sys
+with open(sys.argv[1], "rb") as file:
+    sys.path = pickle.load(file)
+    result = pickle.load(file)()
+with open(sys.argv[1], "wb") as file:
+    pickle.dump(result, file)
+"""
+
+
+def workers_that_fit(megabytes_each: int) -> int:
+    """As many as there are cores, unless memory runs out first. Both count a container's or a hub's limits."""
+    cores = min(joblib.cpu_count(), cgroups.cores_allowed())
+    used_by_us = psutil.Process().memory_info().rss
+    free_bytes = min(psutil.virtual_memory().available, cgroups.bytes_left(used_by_us))
+    fit_in_memory = free_bytes / (megabytes_each * 2**20)
+    return max(1, int(min(cores, fit_in_memory)))
+
+
+def run_all(
+    function: Callable[[Any], T], jobs: Iterable[Any], workers: int, scheduler: str | None = None, threads: bool = False
+) -> Iterator[T]:
+    """Yield results as they finish. `jobs` is read only a little ahead, so it can be a generator of big things.
+
+    `threads` says that jobs may share a process.
+    """
+    if scheduler and not threads:
+        function = partial(_in_own_process, function)
+    with ExitStack() as stack:
+        # Otherwise a worker's Python starts by finding a game's numbers.py in the working directory.
+        stack.enter_context(patch.dict(os.environ, PYTHONSAFEPATH="1"))
+        if scheduler:
+            stack.enter_context(_connect(scheduler))
+        stack.enter_context(joblib.parallel_config("dask" if scheduler else "threading" if threads else "loky"))
+        parallel = joblib.Parallel(-1 if scheduler else workers, return_as="generator_unordered", batch_size=1)
+        yield from parallel(joblib.delayed(function)(job) for job in jobs)
+
+
+def _in_own_process(function: Callable[[Any], T], job: Any) -> T:
+    """A Dask worker's threads, its own timers among them, all draw from one `random`, which would spoil a seed.
+
+    A worker is a daemon, so multiprocessing refuses to start a child from it.
+    """
+    import cloudpickle  # comes with Dask
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "job")
+        path.write_bytes(pickle.dumps(sys.path) + cloudpickle.dumps(partial(function, job)))
+        if subprocess.run([sys.executable, "-P", "-c", CALL_FILE, path]).returncode:
+            raise BrokenExecutor
+        return pickle.loads(path.read_bytes())
+
+
+def _connect(scheduler: str) -> Any:
+    try:
+        from distributed import Client
+
+        return Client(scheduler, timeout=10)
+    except ImportError as error:
+        raise RetroGamerError(
+            "Dask is not installed.",
+            "A scheduler needs it, here and on every worker.",
+            'Run pip install "dask[distributed]".',
+        ) from error
+    except (OSError, ValueError) as error:
+        raise RetroGamerError(
+            f"Cannot reach the Dask scheduler at {scheduler}.",
+            f"{error}.",
+            "Start one with `dask scheduler` and `dask worker ADDRESS`, and give its address, such as tcp://127.0.0.1:8786.",
+        ) from error

@@ -1,0 +1,1 @@
+"""Find a game, and load it unedited, even if it was written to be played and not imported."""

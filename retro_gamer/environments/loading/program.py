@@ -1,0 +1,95 @@
+"""A factory for a game that was written to be played, not imported."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import chdir, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from retro.game import Game
+
+from retro_gamer._support.errors import RetroGamerError, did_you_mean
+from retro_gamer._support.guard import NeverFinished, call_with_time_limit
+from retro_gamer.environments.loading.finding import load_function
+from retro_gamer.environments.loading.modules import Files, Modules
+from retro_gamer.environments.loading.surroundings import BUILT_INS, Stop, Surroundings
+
+START_SECONDS = 8
+ENTRY_POINTS = ("main", "play", "run", "start", "play_game", "run_game", "start_game")
+
+
+class Program:
+    """`reference` is a script, or "module:attr". Calling this runs it as far as its first `play()`, or its `return`.
+
+    A program that calls play() expects to run once, so each game gets a new copy of its modules.
+    """
+
+    def __init__(self, reference: str, folder: Path, answers: Sequence[str] = ()) -> None:
+        self.reference, self.folder, self.answers = reference, folder, answers
+        self.script = folder / reference if reference.endswith(".py") else None
+        if self.script and not self.script.is_file():
+            raise RetroGamerError(
+                f"The game's factory, {reference}, is not there.",
+                f"There is no such file in {folder}.",
+                f"{did_you_mean(reference, (path.name for path in folder.glob('*.py')))}Correct `factory`.",
+            )
+        self.files = Files(*([self.script.parent] if self.script else []), folder, folder / "src")
+        self.shared: Modules | None = None
+        self.has_started = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Program, (self.reference, self.folder, self.answers)
+
+    def __call__(self) -> Any:
+        modules = self.shared or Modules(self.files, BUILT_INS)
+        surroundings, handlers, made = Surroundings(self.folder, self.answers), logging.root.handlers[:], None
+        try:
+            with surroundings, chdir(self.folder), suppress(SystemExit, NeverFinished):
+                start = partial(self._start, modules)
+                made = start() if self.has_started else call_with_time_limit(start, START_SECONDS)
+        except Exception:
+            if surroundings.game is None and surroundings.unanswered is None:  # else it is only what came afterwards
+                raise
+        finally:
+            if logging.root.handlers != handlers:  # the game set up a log: drop it, so that ours does not go there
+                logging.root.handlers[:] = handlers or [logging.NullHandler()]
+        game = surroundings.game or made
+        if surroundings.game is None and surroundings.unanswered is not None:
+            raise self._needs_answers(surroundings.unanswered)
+        if game is None:
+            raise RetroGamerError(
+                f"{self.reference} did not start a game.",
+                f"It ended, or ran for {START_SECONDS} seconds, without calling play() on a retro Game or returning one.",
+                "Name the script that you run to play, as `factory`. If it asks questions, check the `answers`.",
+            )
+        if isinstance(game, Game):
+            self.has_started, surroundings.unanswered = True, None
+            self.shared = None if surroundings.game or self.script else modules
+            game._modules, game.step = modules, partial(self._step, surroundings, game, game.step)
+        return game
+
+    def _start(self, modules: Modules) -> Any:
+        if self.script is None:
+            return load_function(self.reference, "factory", self.folder, modules)()
+        names = vars(modules.load(self.script.with_suffix(""), as_main=True))
+        games = [value for value in names.values() if isinstance(value, Game)]
+        entry = next((names[name] for name in ENTRY_POINTS if callable(names.get(name))), None)
+        return games[0] if games else entry and entry()
+
+    def _step(self, surroundings: Surroundings, game: Game, step: Callable[[], None]) -> None:
+        try:
+            with surroundings:
+                step()
+        except Stop:
+            if surroundings.unanswered is not None and game.playing:
+                raise self._needs_answers(surroundings.unanswered) from None
+            raise
+
+    def _needs_answers(self, question: str) -> RetroGamerError:
+        return RetroGamerError(
+            "The game asks a question, and has no answer for it.",
+            f"It calls input({question!r}), and nobody is there to type. The answers it had were {list(self.answers)}.",
+            'List the answers in order under [tool.retro-gamer], as answers = ["player", "easy"], or give `retro-gamer init` '
+            "an --answer for each.",
+        )

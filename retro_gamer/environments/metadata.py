@@ -1,0 +1,168 @@
+"""What a game says about itself, under [tool.retro-gamer] in its pyproject.toml."""
+
+import os
+import sysconfig
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from retro_gamer._support.errors import RetroGamerError, did_you_mean
+from retro_gamer.environments.engine import Factory, keystrokes
+from retro_gamer.environments.loading.finding import GAMES, default_factory, find_game, load_function
+from retro_gamer.environments.loading.program import Program
+
+_EXAMPLE = '[tool.retro-gamer]\nactions = ["KEY_LEFT", "KEY_RIGHT"]\nreward = "score"'
+
+
+class NoTable(RetroGamerError):
+    """The game does not describe itself."""
+
+
+@dataclass
+class GameMetadata:
+    """The keys of a game's [tool.retro-gamer] table; docs/library.md explains each."""
+
+    actions: Sequence[str]
+    reward: str = ""
+    observation_function: str | Callable[[Any], Any] | None = None
+    spatial: bool = False
+    character_set: Sequence[str] | None = None
+    board_size: tuple[int, int] | None = None
+    factory: str = "create_game"
+    press_nothing: bool = True
+    reward_function: str | Callable[[Any], float] | None = None
+    answers: Sequence[str] = ()
+    turns_per_step: int = 1
+    ends_on: Sequence[str] = ()
+    folder: Path | None = field(default=None, repr=False, compare=False)  # where "module:attr" is looked for
+
+    def __post_init__(self) -> None:
+        self._expect("actions", _distinct_strings(self.actions), 'a list of different keys, such as ["KEY_UP", "a"]')
+        self.actions = list(self.actions)
+        for action in self.actions:
+            keystrokes(action)
+        if callable(self.reward):
+            self.reward, self.reward_function = "", self.reward
+        has_reward = isinstance(self.reward, str) and bool(self.reward or self.reward_function)
+        self._expect("reward", has_reward, 'a key of game.state, such as "score", or give a reward_function')
+        for name in ("observation_function", "reward_function"):
+            self._expect(
+                name, isinstance(function := getattr(self, name), str | None) or callable(function), '"module:attr"'
+            )
+        self._expect("factory", isinstance(self.factory, str), '"module:attr", or a script such as "main.py"')
+        self._expect(
+            "turns_per_step", type(self.turns_per_step) is int and self.turns_per_step > 0, "a whole number, 1 or more"
+        )
+        for name, example in [("answers", '["easy", "3"]'), ("ends_on", '["IllegalMove"]')]:
+            self._expect(name, isinstance(getattr(self, name), list | tuple), f"a list, such as {example}")
+            setattr(self, name, [str(item) for item in getattr(self, name)])
+        for name in ("spatial", "press_nothing"):
+            self._expect(name, isinstance(getattr(self, name), bool), "true or false, without quotes")
+        if self.character_set is not None:
+            characters = list(self.character_set) if isinstance(self.character_set, str) else self.character_set
+            self._expect("character_set", _distinct_strings(characters), 'different characters, such as ["@", "*"]')
+            self.character_set = list(characters)
+        if (size := self.board_size) is not None:
+            pair = isinstance(size, list | tuple) and len(size) == 2
+            self._expect("board_size", pair and all(type(n) is int and n > 0 for n in size), "[width, height]")
+            self.board_size = (size[0], size[1])
+
+    def _expect(self, name: str, valid: bool, wanted: str) -> None:
+        if not valid:
+            raise RetroGamerError(
+                f"The game's `{name}` is not valid.", f"It is {getattr(self, name)!r}.", f"Make it {wanted}."
+            )
+
+    @classmethod
+    def from_pyproject(cls, game: str | os.PathLike[str], **changes: Any) -> "GameMetadata":
+        """Read the table of a built-in game, a module, a folder or a script.
+
+        `changes` replace its keys. If they include `actions`, the game need not have a table.
+        """
+        folder, module = find_game(game)
+        try:
+            path, table = find_table(folder, module)
+        except NoTable:
+            if "actions" not in changes:
+                raise
+            path, table = folder / "pyproject.toml", {}
+        table = table | {"reward_function": None} | changes if "reward" in changes else table | changes
+        known = [key.name for key in fields(cls) if key.name != "folder"]
+        for key in table:
+            if key not in known:
+                raise RetroGamerError(
+                    f"[tool.retro-gamer] has an unknown key, {key!r}.",
+                    f"The keys that {path} may use are {', '.join(known)}.",
+                    f"{did_you_mean(key, known)}Correct it or remove it.",
+                )
+        for key in ("actions", "reward"):
+            if key not in table and f"{key}_function" not in table:
+                raise RetroGamerError(
+                    f"[tool.retro-gamer] has no `{key}`.",
+                    f"{path} must say which keys an agent may press, and what its reward is.",
+                    f"Add it, as in:\n\n{_EXAMPLE}",
+                )
+        metadata = cls(**table, folder=folder)
+        if metadata.factory == "create_game":
+            metadata.factory = default_factory(folder, module)
+        elif metadata.factory.isidentifier():
+            metadata.factory = f"{module}:{metadata.factory}"
+        elif metadata.factory.endswith(".py"):
+            metadata.folder = path.parent
+            script = Path(game).resolve()
+            if script.suffix == ".py" and script != path.parent / metadata.factory:
+                raise RetroGamerError(
+                    f"The table describes {metadata.factory}, not {script.name}.",
+                    f"A folder has one table, and `factory` in {path} says which game it is for.",
+                    "Give each game a folder of its own, or change `factory`.",
+                )
+        return metadata
+
+    def load_factory(self) -> Factory:
+        """The function that makes the game."""
+        is_installed = self.folder is None or any(
+            map(self.folder.is_relative_to, [GAMES, Path(sysconfig.get_path("purelib"))])
+        )
+        if is_installed and not self.factory.endswith(".py"):
+            return load_function(self.factory, "factory", self.folder)
+        return Program(self.factory, self.folder or Path.cwd(), self.answers)
+
+    @property
+    def choices(self) -> list[str | None]:
+        """The actions that a network numbers: the keys, then None for "press nothing" unless the game opts out."""
+        return [*self.actions, None] if self.press_nothing else [*self.actions]
+
+
+def _distinct_strings(items: object) -> bool:
+    return (
+        isinstance(items, list | tuple)
+        and all(isinstance(item, str) for item in items)
+        and 0 < len(items) == len(set(items))
+    )
+
+
+def find_table(folder: Path, module: str) -> tuple[Path, dict[str, Any]]:
+    """Look beside the game and, for a package, up to its project's folder (past src/)."""
+    depth = module.count(".") + 2 if (folder / "__init__.py").exists() else 0
+    seen: list[str] = []
+    for path in (place / "pyproject.toml" for place in [folder, *folder.parents[:depth]]):
+        if not path.is_file():
+            continue
+        try:
+            tools = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("tool", {})
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise RetroGamerError(
+                f"{path} is not valid TOML.",
+                f"{error}.",
+                f"Save it as UTF-8, and check that plain quotes and brackets come in pairs, as in:\n\n{_EXAMPLE}",
+            ) from error
+        if isinstance(tools, dict) and isinstance(tools.get("retro-gamer"), dict):
+            return path, tools["retro-gamer"]
+        seen += [f"[tool.{name}]" for name in tools] if isinstance(tools, dict) else []
+    raise NoTable(
+        "The game has no [tool.retro-gamer] table.",
+        f"No pyproject.toml in {folder} has one." + (f" The tables there are {', '.join(seen)}." if seen else ""),
+        f"Run `retro-gamer init` on the game, or put this in {folder / 'pyproject.toml'}, with its own keys and reward:\n\n{_EXAMPLE}",
+    )

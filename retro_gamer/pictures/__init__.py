@@ -1,0 +1,1 @@
+"""Static pictures. The widgets draw the same panels live."""
