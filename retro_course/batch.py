@@ -10,7 +10,7 @@ from retro_course.grading import sandbox
 from retro_course.grading.lesson import load_lesson
 from retro_course.hand_in.inbox import Submission, open_inbox
 from retro_course.hand_in.people import People
-from retro_course.marks import lms_files, tables
+from retro_course.marks import grades_csv, lms_files
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.upgrade import take_over
@@ -24,7 +24,7 @@ from retro_gamer._support.files import write_atomically
 def grade_class(course: Course, name: str, options: Options) -> Summary:
     folders = Folders(course.directory(), name)
     csv = options.csv or folders.root / "reports" / f"{name}.csv"
-    tables.refuse_to_replace(csv)
+    grades_csv.refuse_to_replace(csv)
     with course.only_writer(), _put_back_if_wrong_lesson(folders.root / "people"):
         remarks = course.back_up()
         if take_over(course, folders):

@@ -7,7 +7,7 @@ from pathlib import Path
 from retro_course.grading.lesson import Lesson
 from retro_course.hand_in.people import People
 from retro_course.hand_in.roster import Roster
-from retro_course.marks import lms_files, pages, tables
+from retro_course.marks import grades_csv, lms_files, pages
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.results import Result
@@ -58,7 +58,7 @@ class WriteUp:
         page = self.report.page(name, standings, max_score, self.scoring.due, (self.course.top / DEMO).exists())
         self.report.path.parent.mkdir(exist_ok=True)
         write_atomically(self.report.path, page.encode(errors="replace"))
-        tables.write_grades(csv, standings, max_score)
+        grades_csv.write_grades(csv, standings, max_score)
         feedback = self.folders.root / self.folders.directory.feedback_directory
         summary = Summary(
             standings, no_sandbox=self.report.no_sandbox, passed_over=passed_over, pages=self.feedback_pages

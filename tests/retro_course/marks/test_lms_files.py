@@ -6,10 +6,10 @@ import pytest
 from support.classroom import grade, with_plain, zipped
 
 from retro_course.hand_in.people import People
+from retro_course.marks.grades_csv import refuse_to_replace
 from retro_course.marks.lms_files import check_column, write_import
 from retro_course.marks.spreadsheet import write_csv
 from retro_course.marks.standing import GRADED, Standing
-from retro_course.marks.tables import refuse_to_replace
 from retro_gamer import RetroGamerError
 
 LESSON = "03_q_learning"
