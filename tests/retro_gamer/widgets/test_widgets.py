@@ -5,10 +5,11 @@ import json
 import gymnasium as gym
 import pytest
 from support.answers import UPDATE_Q, action_value, choose_action, define, update_q
+from support.training import trainer_for
 
-from retro_gamer import GameEnvironment
+from retro_gamer import GameEnvironment, TrainedPolicy
 from retro_gamer.pictures import panels
-from retro_gamer.widgets import LiveTable, Play, Sweeps, Walk
+from retro_gamer.widgets import LiveTable, LiveTraining, Play, Replays, Sweeps, Walk
 
 
 def press(widget, name, ticks=0):
@@ -76,3 +77,14 @@ def test_the_widget_plays_the_same_game_as_the_environment():
 def test_a_long_curve_stays_small():
     (line,) = panels.curve("", "", {"": panels.smoothed([2.0] * 100_000)})["lines"]
     assert len(line["points"]) == panels.CURVE_POINTS and {y for _, y in line["points"]} == {2}
+
+
+def test_the_widgets_pause_save_and_replay(here):
+    training, run = LiveTraining(trainer_for("run"), seconds=600), {"type": "button", "name": "Run"}
+    replays = Replays("run")
+    for message in [run, {"type": "tick"}, run, {"type": "tick"}, run, {"type": "tick"}, run]:
+        training.handle(message)
+    assert not training.running and TrainedPolicy("run").steps == training.trainer.steps > 0
+    replays.handle(run)
+    replays.handle({"type": "tick"})
+    assert [panel["kind"] for panel in replays.frame["panels"]] == ["grid"] * 3 + ["bars"] * 3

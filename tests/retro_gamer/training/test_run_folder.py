@@ -1,6 +1,5 @@
-"""Run folders: resuming, refusing, surviving crashes, and the commands that read them."""
+"""Run folders: resuming, refusing, and surviving crashes."""
 
-import json
 import os
 import resource
 import signal
@@ -8,23 +7,11 @@ import subprocess
 import time
 
 import numpy as np
-import pexpect
 import pytest
-from click.testing import CliRunner
-from test_dqn import trainer_for
+from support.training import cli, trainer_for
 
 from retro_gamer import GameEnvironment, RetroGamerError, TrainedPolicy
-from retro_gamer.cli import main
 from retro_gamer.training.run_folder import MOST_CHECKPOINTS, Run
-from retro_gamer.widgets import LiveTraining, Replays
-
-FEATURES = (
-    "import numpy as np\ndef observe(game):\n    return np.array([game.state['apple_dx'], game.state['apple_dy']])\n"
-)
-
-
-def cli(*arguments):
-    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
 
 
 def contents(folder):
@@ -52,35 +39,6 @@ def test_a_change_is_refused_before_anything_is_written(here, changes, settings,
     with pytest.raises(RetroGamerError, match=f"(?s){says}.*--fresh"):
         trainer_for("run", changes=changes, **settings)
     assert contents(here) == before
-
-
-@pytest.mark.slow
-def test_an_edited_observation_function_is_refused_and_fresh_keeps_the_old_run(here):
-    def train(*more):
-        command = [
-            "retro-gamer",
-            "train",
-            "snake",
-            "--run",
-            "run",
-            "--steps",
-            "64",
-            "--observation",
-            "features:observe",
-            *more,
-        ]
-        return subprocess.run(
-            command, capture_output=True, text=True, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
-        )
-
-    (here / "features.py").write_text(FEATURES)
-    assert "MLP: 2 → 128" in train().stdout
-    old = Run("run").find().read_bytes()
-    (here / "features.py").write_text(FEATURES.replace("])\n", "])[::-1]\n"))
-    refused = train()
-    assert refused.returncode == 1 and "features.observe" in refused.stderr and "Traceback" not in refused.stderr
-    assert train("--fresh").returncode == 0
-    assert Run("run.old-1").find().read_bytes() == old
 
 
 def test_a_second_trainer_is_refused(here):
@@ -150,43 +108,8 @@ def test_damaged_and_newer_checkpoints_are_explained(here):
     assert "at steps 0, 64, 99" in cli("eval", "run", "--checkpoint", 5).output
 
 
-def test_eval_agrees_with_playing_through_the_public_interface(here):
-    assert cli("train", "snake", "--run", "run", "--steps", 2000).exit_code == 0
-    result = json.loads(cli("eval", "run", "--episodes", 2, "--seed", 7, "--json").stdout)
-    policy, env = TrainedPolicy("run"), GameEnvironment.load("snake")
-    env.reset(seed=8)
-    while env.game.playing:
-        env.step(policy.get_action(env.game))
-    assert result["returns"][1] == env.game.state["reward"] and result["mean"] == np.mean(result["returns"])
-    assert "MLP: 1736 → 128 → 64 → 5" in cli("info", "run").output
-    assert cli("plot", "run").exit_code == 0 and (here / "run/curves.png").read_bytes().startswith(b"\x89PNG")
-    assert "Reward:" in cli("watch", "run", "--checkpoint", "first").output
-
-
 def test_a_lambda_observation_plays_in_the_process_that_trained_it(here):
     env = GameEnvironment.load("babysnake", observation_function=lambda game: np.ones(2))
     trainer_for("run", "babysnake", {"observation_function": env.metadata.observation_function}).train(steps=64)
     env.reset()
     assert TrainedPolicy("run").get_action(env.game) in env.actions
-
-
-@pytest.mark.slow
-def test_tab_hands_control_to_the_agent_in_a_terminal(here, monkeypatch):
-    monkeypatch.setenv("TERM", "xterm-256color")
-    trainer_for("run", "babysnake", {"observation_function": None}).train(steps=64)
-    child = pexpect.spawn("retro-gamer play run", encoding="utf-8", timeout=60)
-    for said, key in [("You are playing", "\t"), ("The agent is playing", "\t"), ("You are playing", "\x1b")]:
-        child.expect(said)
-        child.send(key)
-    child.expect("Reward:")
-
-
-def test_the_widgets_pause_save_and_replay(here):
-    training, run = LiveTraining(trainer_for("run"), seconds=600), {"type": "button", "name": "Run"}
-    replays = Replays("run")
-    for message in [run, {"type": "tick"}, run, {"type": "tick"}, run, {"type": "tick"}, run]:
-        training.handle(message)
-    assert not training.running and TrainedPolicy("run").steps == training.trainer.steps > 0
-    replays.handle(run)
-    replays.handle({"type": "tick"})
-    assert [panel["kind"] for panel in replays.frame["panels"]] == ["grid"] * 3 + ["bars"] * 3

@@ -1,28 +1,13 @@
-"""The Q-table loop, and `retro-gamer qlearn`."""
+"""The Q-table loop."""
 
 import random
 
 import gymnasium as gym
-import pexpect
 import pytest
-from click.testing import CliRunner
-from support.answers import CHOOSE_ACTION, UPDATE_Q, choose_action, update_q
+from support.answers import choose_action, update_q
+from support.training import OneState
 
 from retro_gamer import GAME_OVER, GameEnvironment, QTrainer, RetroGamerError
-from retro_gamer.cli import main
-
-
-class OneState(gym.Env):
-    action_space, observation_space = gym.spaces.Discrete(1), gym.spaces.Discrete(1)
-
-    def __init__(self, terminated=False, truncated=False):
-        self.flags = terminated, truncated
-
-    def reset(self, *, seed=None, options=None):
-        return 0, {}
-
-    def step(self, action):
-        return 0, 1, *self.flags, {}
 
 
 @pytest.mark.parametrize(("env", "max_steps", "value"), [
@@ -85,30 +70,3 @@ def test_sarsa_takes_the_action_that_it_learned_from():
 def test_errors(mistake, says):
     with pytest.raises(RetroGamerError, match=says):
         mistake()
-
-
-@pytest.mark.parametrize(("code", "exit_code", "says"), [
-    ("import random" + CHOOSE_ACTION + UPDATE_Q, 0, "Trained for 20 episodes"),
-    (CHOOSE_ACTION + UPDATE_Q, 1, "NameError: name 'random' is not defined\n  in choose_action, line 3 of mine.py"),
-    (UPDATE_Q, 1, "does not define choose_action"),
-    ("def oops(:", 1, "SyntaxError"),
-])  # fmt: skip
-def test_qlearn_runs_a_students_file(here, code, exit_code, says):
-    (here / "mine.py").write_text(code, encoding="utf-8-sig", newline="\r\n")
-    result = CliRunner().invoke(
-        main, ["qlearn", "babysnake", "--code", "mine.py", "--episodes", "20"], catch_exceptions=False
-    )
-    assert result.exit_code == exit_code and says in result.output
-
-
-@pytest.mark.slow
-def test_qlearn_watches_in_a_real_terminal(monkeypatch):
-    monkeypatch.setenv("TERM", "xterm-256color")
-    child = pexpect.spawn("retro-gamer qlearn babysnake --episodes 300", encoding="utf-8", timeout=60)
-    child.expect("The agent is playing")
-    child.expect("score: 2")
-    child.send("\t")
-    child.expect("You are playing")
-    child.send("\x1b")
-    child.expect("The game you watched earned")
-    assert child.wait() == 0

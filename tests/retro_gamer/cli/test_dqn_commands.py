@@ -1,0 +1,70 @@
+"""The commands that train a DQN and use its run."""
+
+import json
+import os
+import subprocess
+
+import numpy as np
+import pexpect
+import pytest
+from support.training import cli, trainer_for
+
+from retro_gamer import GameEnvironment, TrainedPolicy
+from retro_gamer.training.run_folder import Run
+
+FEATURES = (
+    "import numpy as np\ndef observe(game):\n    return np.array([game.state['apple_dx'], game.state['apple_dy']])\n"
+)
+
+
+@pytest.mark.slow
+def test_an_edited_observation_function_is_refused_and_fresh_keeps_the_old_run(here):
+    def train(*more):
+        command = [
+            "retro-gamer",
+            "train",
+            "snake",
+            "--run",
+            "run",
+            "--steps",
+            "64",
+            "--observation",
+            "features:observe",
+            *more,
+        ]
+        return subprocess.run(
+            command, capture_output=True, text=True, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        )
+
+    (here / "features.py").write_text(FEATURES)
+    assert "MLP: 2 → 128" in train().stdout
+    old = Run("run").find().read_bytes()
+    (here / "features.py").write_text(FEATURES.replace("])\n", "])[::-1]\n"))
+    refused = train()
+    assert refused.returncode == 1 and "features.observe" in refused.stderr and "Traceback" not in refused.stderr
+    assert train("--fresh").returncode == 0
+    assert Run("run.old-1").find().read_bytes() == old
+
+
+def test_eval_agrees_with_playing_through_the_public_interface(here):
+    assert cli("train", "snake", "--run", "run", "--steps", 2000).exit_code == 0
+    result = json.loads(cli("eval", "run", "--episodes", 2, "--seed", 7, "--json").stdout)
+    policy, env = TrainedPolicy("run"), GameEnvironment.load("snake")
+    env.reset(seed=8)
+    while env.game.playing:
+        env.step(policy.get_action(env.game))
+    assert result["returns"][1] == env.game.state["reward"] and result["mean"] == np.mean(result["returns"])
+    assert "MLP: 1736 → 128 → 64 → 5" in cli("info", "run").output
+    assert cli("plot", "run").exit_code == 0 and (here / "run/curves.png").read_bytes().startswith(b"\x89PNG")
+    assert "Reward:" in cli("watch", "run", "--checkpoint", "first").output
+
+
+@pytest.mark.slow
+def test_tab_hands_control_to_the_agent_in_a_terminal(here, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm-256color")
+    trainer_for("run", "babysnake", {"observation_function": None}).train(steps=64)
+    child = pexpect.spawn("retro-gamer play run", encoding="utf-8", timeout=60)
+    for said, key in [("You are playing", "\t"), ("The agent is playing", "\t"), ("You are playing", "\x1b")]:
+        child.expect(said)
+        child.send(key)
+    child.expect("Reward:")
