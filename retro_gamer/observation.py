@@ -1,18 +1,18 @@
 """Read a game's board, crop it, and turn it into numbers."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
-from retro.game import Game
+from retro.game import Game, agent_occupied_positions
 from retro.views._util import get_agent_character
 
-from retro_gamer.environments.engine import Position, agents_by_position
-
 __all__ = ["Board", "egocentric_board", "encode_board", "read_board"]
+Position = tuple[int, int]
 
 
 @dataclass(slots=True)
@@ -34,6 +34,20 @@ class Board:
 
     def __str__(self) -> str:
         return "\n".join("".join(self[x, y][:1] or " " for x in range(self.width)) for y in range(self.height))
+
+
+def agents_by_position(game: Game) -> dict[Position, list[Any]]:
+    """Game.get_agents_by_position without its cache, which goes stale whenever anything but play_turn moves."""
+    positions: dict[Position, list[Any]] = defaultdict(list)
+    for agent in game.agents:
+        if getattr(agent, "display", True):
+            if getattr(agent, "size", None) is None:
+                x, y = agent.position
+                positions[x, y].append(agent)
+            else:
+                for position in agent_occupied_positions(agent):
+                    positions[position].append(agent)
+    return positions
 
 
 def top_agents(game: Game) -> dict[Position, Any]:

@@ -2,19 +2,17 @@
 
 import random
 import textwrap
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from types import MethodType
-from typing import Any
 
 from blessed.keyboard import DEFAULT_SEQUENCE_MIXIN, Keystroke, get_keyboard_codes
-from retro.game import Game, agent_occupied_positions
+from retro.game import Game
 
 from retro_gamer._support.errors import RetroGamerError, describe, did_you_mean
+from retro_gamer.observation import agents_by_position
 
 Factory = Callable[[], Game]
-Position = tuple[int, int]
 KEYS_SHOWN = 300
 
 
@@ -78,20 +76,6 @@ class GameCrashed(RetroGamerError):
 
     seed: int | None = None
     keys: Sequence[str | None] = ()
-
-
-def agents_by_position(game: Game) -> dict[Position, list[Any]]:
-    """Game.get_agents_by_position without its cache, which goes stale whenever anything but play_turn moves."""
-    positions: dict[Position, list[Any]] = defaultdict(list)
-    for agent in game.agents:
-        if getattr(agent, "display", True):
-            if getattr(agent, "size", None) is None:
-                x, y = agent.position
-                positions[x, y].append(agent)
-            else:
-                for position in agent_occupied_positions(agent):
-                    positions[position].append(agent)
-    return positions
 
 
 _CACHING = Game.get_agents_by_position

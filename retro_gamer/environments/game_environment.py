@@ -5,20 +5,19 @@ import os
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
+import numpy as np
 from retro.game import Game
 
 from retro_gamer._support.errors import RetroGamerError, did_you_mean
 from retro_gamer.environments.engine import Factory, GameCrashed, OwnRandom, new_game, play_step, steps_played
-from retro_gamer.environments.loading.finding import GameFunction
+from retro_gamer.environments.gymnasium_adapter import GymnasiumAdapter
+from retro_gamer.environments.loading.functions import GameFunction
 from retro_gamer.environments.metadata import GameMetadata
-from retro_gamer.environments.observer import observer
 from retro_gamer.environments.score import look_up, require_number, state_number
-from retro_gamer.observation import read_board
-
-if TYPE_CHECKING:
-    import gymnasium
+from retro_gamer.observation import encode_board, read_board
 
 REWARD_SEARCH_TURNS = 20_000
 CHARACTER_SEARCH_TURNS = 2_000
@@ -128,10 +127,8 @@ class GameEnvironment:
         other.game, other._seeds = None, random.Random()
         return other
 
-    def to_gymnasium(self, render_mode: str | None = None) -> "gymnasium.Env":
+    def to_gymnasium(self, render_mode: str | None = None) -> GymnasiumAdapter:
         """The same game behind Gymnasium's interface. It renders as "ansi" or "rgb_array"."""
-        from retro_gamer.environments.gymnasium_adapter import GymnasiumAdapter
-
         return GymnasiumAdapter(self, render_mode)
 
     def _random_play(self, turns: int) -> Iterator[Game]:
@@ -180,3 +177,14 @@ class GameEnvironment:
             boards = map(read_board, self._random_play(CHARACTER_SEARCH_TURNS))
             characters = sorted({c for board in boards for c in board.cells.values() if c.strip()}) or None
         self.metadata = replace(self.metadata, board_size=(width, height), character_set=characters)
+
+
+def observer(metadata: GameMetadata, observe_state: Sequence[str]) -> GameFunction:
+    """The game's observation function or, with none, the encoded board and then the `observe_state` keys."""
+    function = metadata.observation_function or partial(_encode, metadata.character_set or (), observe_state)
+    return GameFunction(function, "observation function", metadata.folder)
+
+
+def _encode(characters: Sequence[str], observe_state: Sequence[str], game: Game) -> np.ndarray:
+    extras = np.array([state_number(game, key) for key in observe_state], dtype=np.float32)
+    return np.concatenate([encode_board(game, characters), extras])

@@ -10,15 +10,14 @@ from gymnasium.envs.registration import EnvSpec
 
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer.environments import render
-from retro_gamer.environments.game_environment import GameEnvironment
 
 
 class GymnasiumAdapter(gymnasium.Env):
-    """Action n is `actions[n]`. Nothing is ever truncated: wrap it in TimeLimit for a step cap."""
+    """`env` is a GameEnvironment. Action n is `actions[n]`. Nothing is ever truncated: wrap it in TimeLimit for a step cap."""
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 24}
 
-    def __init__(self, env: GameEnvironment, render_mode: str | None = None) -> None:
+    def __init__(self, env: Any, render_mode: str | None = None) -> None:
         if render_mode not in (None, *GymnasiumAdapter.metadata["render_modes"]):
             raise RetroGamerError(
                 f"{render_mode!r} is not a render mode.",
@@ -54,7 +53,7 @@ class GymnasiumAdapter(gymnasium.Env):
         return render.ansi(self.env.game) if self.render_mode == "ansi" else render.rgb_array(self.env.game)
 
 
-def _space_of(observation: Any, env: GameEnvironment) -> spaces.Box:
+def _space_of(observation: Any, env: Any) -> spaces.Box:
     try:
         shape = np.array(observation, dtype=np.float32).shape
     except (TypeError, ValueError) as error:

@@ -10,7 +10,8 @@ from typing import Any
 
 from retro_gamer._support.errors import RetroGamerError, did_you_mean
 from retro_gamer.environments.engine import Factory, keystrokes
-from retro_gamer.environments.loading.finding import GAMES, default_factory, find_game, load_function
+from retro_gamer.environments.loading.finding import GAMES, default_factory, find_game
+from retro_gamer.environments.loading.functions import load_function
 from retro_gamer.environments.loading.program import Program
 
 _EXAMPLE = '[tool.retro-gamer]\nactions = ["KEY_LEFT", "KEY_RIGHT"]\nreward = "score"'

@@ -10,8 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from retro.game import Game
 from retro.views._util import get_agent_character
 
-from retro_gamer.environments.engine import Position
-from retro_gamer.observation import top_agents
+from retro_gamer.observation import Position, top_agents
 
 Colour = tuple[int, int, int]
 Cell = tuple[str, Colour, Colour]  # a character, its ink and its paper

@@ -10,7 +10,7 @@ import numpy as np
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer.environments.engine import OwnRandom, new_game, steps_played
 from retro_gamer.environments.game_environment import LATER_SEEDS, GameEnvironment
-from retro_gamer.environments.loading.finding import name_of
+from retro_gamer.environments.loading.functions import name_of
 
 
 class Turn(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer.environments.game_environment import GameEnvironment
-from retro_gamer.environments.loading.finding import name_of
+from retro_gamer.environments.loading.functions import name_of
 from retro_gamer.experiments.log import append_to_log
 from retro_gamer.experiments.seeds import Experiment, plot_experiments
 

@@ -16,12 +16,12 @@ from tqdm import tqdm
 
 from retro_gamer._support.errors import RetroGamerError, describe
 from retro_gamer._support.guard import silenced
+from retro_gamer._support.kernel import kernel_request
 from retro_gamer._support.parallel import run_all, workers_that_fit
 from retro_gamer.environments.engine import OwnRandom
 from retro_gamer.experiments.trials import Trial, table_trial
 from retro_gamer.pictures import panels
 from retro_gamer.pictures.picture import Picture
-from retro_gamer.widgets.live import kernel_request
 
 TrialFunction = Callable[..., Trial | float]
 _interrupted_cells: set[str] = set()

@@ -10,8 +10,7 @@ import numpy as np
 import torch
 
 from retro_gamer._support.errors import RetroGamerError
-from retro_gamer.environments.game_environment import GameEnvironment
-from retro_gamer.environments.observer import observer
+from retro_gamer.environments.game_environment import GameEnvironment, observer
 from retro_gamer.environments.vector import Games, GymnasiumEnvs, World
 from retro_gamer.learners.dqn import part_of
 from retro_gamer.training import recipe

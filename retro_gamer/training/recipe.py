@@ -7,7 +7,8 @@ from typing import Any
 from uuid import uuid4
 
 from retro_gamer._support.errors import RetroGamerError
-from retro_gamer.environments.loading.finding import GAMES, load_function, name_of
+from retro_gamer.environments.loading.finding import GAMES
+from retro_gamer.environments.loading.functions import load_function, name_of
 from retro_gamer.environments.metadata import GameMetadata
 from retro_gamer.environments.vector import Games, GymnasiumEnvs, World
 

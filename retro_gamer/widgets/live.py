@@ -6,7 +6,6 @@ between ticks, and the work stops when the view goes: when its cell is rerun, or
 
 import asyncio
 import base64
-import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,10 +13,10 @@ from typing import Any
 
 import anywidget
 import traitlets
-from IPython.core.getipython import get_ipython
 
 from retro_gamer._support.errors import RetroGamerError, describe
 from retro_gamer._support.guard import NeverFinished, call_with_time_limit, silenced
+from retro_gamer._support.kernel import browser_attached
 from retro_gamer.pictures.panels import Panel, note
 from retro_gamer.pictures.picture import Picture
 
@@ -128,7 +127,7 @@ class Live(anywidget.AnyWidget):
         return None
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        watched = _browser_attached()
+        watched = browser_attached()
         if not watched:
             self.running = True
             for _ in range(self.rehearsal_ticks):
@@ -143,15 +142,3 @@ class Live(anywidget.AnyWidget):
             live, _ = super()._repr_mimebundle_(**options) or ({}, {})
             bundle = live | bundle
         return bundle
-
-
-def kernel_request() -> dict[str, Any]:
-    """The message that the kernel is answering, such as one run of a cell. Empty outside a kernel."""
-    kernel = getattr(get_ipython(), "kernel", None)
-    return kernel.get_parent() if kernel else {}
-
-
-def _browser_attached() -> bool:
-    """Programs that run a whole notebook unattended tell the kernel that nobody can answer input()."""
-    request = kernel_request().get("content", {})
-    return "NBGRADER_EXECUTION" not in os.environ and bool(request.get("allow_stdin"))

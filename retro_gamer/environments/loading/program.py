@@ -11,7 +11,7 @@ from retro.game import Game
 
 from retro_gamer._support.errors import RetroGamerError, did_you_mean
 from retro_gamer._support.guard import NeverFinished, call_with_time_limit
-from retro_gamer.environments.loading.finding import load_function
+from retro_gamer.environments.loading.functions import load_function
 from retro_gamer.environments.loading.modules import Files, Modules
 from retro_gamer.environments.loading.surroundings import BUILT_INS, Stop, Surroundings
 
