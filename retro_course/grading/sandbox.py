@@ -30,7 +30,7 @@ SETTINGS = {  # for a judge and a worker alike
 
 
 def python_running(module: str) -> list[str]:
-    return [sys.executable, "-P", "-c", f"from retro_course.grading.{module} import main; main()"]
+    return [sys.executable, "-P", "-m", "retro_course.grading", module]
 
 
 def environment(home: str) -> dict[str, str]:

@@ -7,11 +7,10 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
-from unittest.mock import patch
 
 import joblib
 import psutil
@@ -20,13 +19,7 @@ from retro_gamer._support import cgroups
 from retro_gamer._support.errors import RetroGamerError
 
 T = TypeVar("T")
-CALL_FILE = """import pickle, sys
-with open(sys.argv[1], "rb") as file:
-    sys.path = pickle.load(file)
-    result = pickle.load(file)()
-with open(sys.argv[1], "wb") as file:
-    pickle.dump(result, file)
-"""
+RUN_JOB = Path(__file__).with_name("run_job.py")
 
 
 def workers_that_fit(megabytes_each: int) -> int:
@@ -48,13 +41,24 @@ def run_all(
     if scheduler and not threads:
         function = partial(_in_own_process, function)
     with ExitStack() as stack:
-        # Otherwise a worker's Python starts by finding a game's numbers.py in the working directory.
-        stack.enter_context(patch.dict(os.environ, PYTHONSAFEPATH="1"))
+        stack.enter_context(_safe_path())
         if scheduler:
             stack.enter_context(_connect(scheduler))
         stack.enter_context(joblib.parallel_config("dask" if scheduler else "threading" if threads else "loky"))
         parallel = joblib.Parallel(-1 if scheduler else workers, return_as="generator_unordered", batch_size=1)
         yield from parallel(joblib.delayed(function)(job) for job in jobs)
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """Otherwise a worker's Python starts by finding a game's numbers.py in the working directory."""
+    was_set = "PYTHONSAFEPATH" in os.environ
+    os.environ.setdefault("PYTHONSAFEPATH", "1")
+    try:
+        yield
+    finally:
+        if not was_set:
+            os.environ.pop("PYTHONSAFEPATH", None)
 
 
 def _in_own_process(function: Callable[[Any], T], job: Any) -> T:
@@ -67,7 +71,7 @@ def _in_own_process(function: Callable[[Any], T], job: Any) -> T:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "job")
         path.write_bytes(pickle.dumps(sys.path) + cloudpickle.dumps(partial(function, job)))
-        if subprocess.run([sys.executable, "-P", "-c", CALL_FILE, path]).returncode:
+        if subprocess.run([sys.executable, "-P", RUN_JOB, path]).returncode:
             raise BrokenExecutor
         return pickle.loads(path.read_bytes())
 
