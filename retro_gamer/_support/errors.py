@@ -5,6 +5,7 @@ import linecache
 import sysconfig
 import traceback
 from collections.abc import Iterable
+from numbers import Real
 from pathlib import Path
 
 _PROJECT = Path(__file__).parents[2]
@@ -43,6 +44,12 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
             f"The settings are {', '.join(known)}.",
             f"{did_you_mean(unknown[0], known)}Correct it or leave it out.",
         )
+
+
+def require_amount(name: str, value: object) -> None:
+    """For a number of seconds, steps or episodes."""
+    if not (isinstance(value, Real) and float(value) >= 0):
+        raise RetroGamerError(f"{name} cannot be {value!r}.", "It says how many.", "Make it a number, 0 or more.")
 
 
 def describe(error: BaseException) -> str:
