@@ -62,7 +62,7 @@ def compare(game: str, baseline: dict[str, Any], variant: dict[str, Any], **opti
         sides[side] = experiments.run_seeds(
             trial, range(options["first_seed"], options["first_seed"] + options["seeds"]), **shared | settings
         )
-        if sides[side].interrupted and (side == "variant" or len(sides[side].trials) < 2):
+        if sides[side].interrupted:
             click.echo(
                 f"Stopped. The {side}'s scores so far, by seed: { {s: t.score for s, t in sides[side].trials.items()} }"
             )

@@ -9,13 +9,17 @@ from typing import Any
 import numpy as np
 
 from retro_gamer._support.errors import RetroGamerError
+from retro_gamer.environments.either_kind import describe_environment
 from retro_gamer.environments.game_environment import GameEnvironment
 from retro_gamer.environments.loading.functions import name_of
 from retro_gamer.experiments.log import append_to_log
 from retro_gamer.experiments.seeds import Experiment, plot_experiments
 
 BUDGETS = ("episodes", "steps", "seconds")
-BETTER, WORSE, UNCLEAR = "the variant is better", "the variant is worse", "cannot tell yet"
+BETTER = "the variant is better"
+WORSE = "the variant is worse"
+UNCLEAR = "cannot tell yet"
+UNFINISHED = "none, until both sides have finished"
 FEW_SEEDS = 5
 
 
@@ -31,10 +35,15 @@ class Comparison:
     low: float
     high: float
     warnings: list[str]
+    interrupted: bool = False
 
     @property
     def verdict(self) -> str:
-        return BETTER if self.low > 0 else WORSE if self.high < 0 else UNCLEAR
+        if self.interrupted:
+            return UNFINISHED
+        if self.low > 0:
+            return BETTER
+        return WORSE if self.high < 0 else UNCLEAR
 
     def __repr__(self) -> str:
         changes = (
@@ -72,7 +81,7 @@ def t_value(pairs: int) -> float:
 def compare(
     baseline: Experiment, variant: Experiment, *, hypothesis: str = "", log: str | os.PathLike[str] | None = None
 ) -> Comparison:
-    """With `log`, a record of the experiment is added to that file."""
+    """With `log`, a record of the experiment is added to that file. One that was interrupted gets no verdict or record."""
     seeds = [seed for seed in baseline.seeds if seed in baseline.trials and seed in variant.trials]
     if len(seeds) < 2 and (baseline.interrupted or variant.interrupted):
         raise RetroGamerError(
@@ -94,13 +103,14 @@ def compare(
         name: [old.get(name), new.get(name)] for name in old | new if _differs(baseline, variant, name, old, new)
     }
     comparison = Comparison(baseline, variant, seeds, changes, mean, mean - margin, mean + margin, [])
+    comparison.interrupted = baseline.interrupted or variant.interrupted
     comparison.warnings = _warnings(comparison)
-    if log is not None:
+    if log is not None and not comparison.interrupted:
         append_to_log(log, {
             "hypothesis": hypothesis, "seeds": seeds, "budget": {name: old[name] for name in BUDGETS if old.get(name)},
             "settings": old, "change": changes, "difference": mean, "interval": [comparison.low, comparison.high],
             "verdict": comparison.verdict, "warnings": comparison.warnings,
-            **{side: {**runs.summary, "returns": {seed: runs.trials[seed].returns for seed in runs.seeds if seed in runs.trials}}
+            **{side: {**runs.summary_so_far(), "returns": {seed: runs.trials[seed].returns for seed in runs.seeds if seed in runs.trials}}
                for side, runs in [("baseline", baseline), ("variant", variant)]},
         })  # fmt: skip
     return comparison
@@ -126,15 +136,8 @@ def _differs(baseline: Experiment, variant: Experiment, name: str, old: dict[str
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
-    if isinstance(value, GameEnvironment):
-        parts = [
-            value.create_game,
-            value.metadata.observation_function or "the board",
-            value.metadata.reward_function or value.metadata.reward,
-        ]
-        return "{} seen through {}, paid by {}".format(*map(name_of, parts))
-    if spec := getattr(value, "spec", None):
-        return f"{spec.id} {spec.kwargs}"
+    if isinstance(value, GameEnvironment) or getattr(value, "spec", None):
+        return describe_environment(value)
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if callable(value):
@@ -143,7 +146,11 @@ def _plain(value: Any) -> Any:
 
 
 def _warnings(comparison: Comparison) -> list[str]:
-    baseline, variant, found = comparison.baseline, comparison.variant, []
+    baseline = comparison.baseline
+    variant = comparison.variant
+    found = []
+    if comparison.interrupted:
+        found.append("It was interrupted, so nothing is logged. Call .finish() on each side, and compare them again.")
     if repeated := sorted({*baseline.repeated, *variant.repeated}):
         found.append(f"Seeds {repeated} were repeated. A repeat is the same run again, so each counts once.")
     if comparison.changes.keys() & set(BUDGETS):

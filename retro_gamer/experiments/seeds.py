@@ -18,6 +18,7 @@ from retro_gamer._support.errors import RetroGamerError, describe
 from retro_gamer._support.guard import silenced
 from retro_gamer._support.kernel import kernel_request
 from retro_gamer._support.parallel import run_all, workers_that_fit
+from retro_gamer._support.torch_seed import torch_seeded
 from retro_gamer.environments.engine import OwnRandom
 from retro_gamer.experiments.trials import Trial, table_trial
 from retro_gamer.pictures import panels
@@ -38,6 +39,7 @@ class Experiment:
     failures: dict[int, str] = field(default_factory=dict)
     repeated: list[int] = field(default_factory=list)
     interrupted: bool = False
+    sweep: "Sweep | None" = field(default=None, compare=False)  # the one that it is part of
 
     @property
     def scores(self) -> list[float]:
@@ -46,6 +48,12 @@ class Experiment:
 
     @property
     def summary(self) -> dict[str, float | None]:
+        """In a sweep, it is refused until every value has finished, so that no winner is picked from half of it."""
+        if self.sweep is not None:
+            self.sweep.require_finished()
+        return self.summary_so_far()
+
+    def summary_so_far(self) -> dict[str, float | None]:
         scores = self.scores
         return {
             "runs": len(scores),
@@ -56,8 +64,16 @@ class Experiment:
         }
 
     def __repr__(self) -> str:
-        parts = [f"{name} {value:.4g}" for name, value in self.summary.items() if value is not None and name != "runs"]
-        return f"{len(self.scores)} runs: {', '.join(parts)}" + f" ({len(self.failures)} failed)" * bool(self.failures)
+        summary = self.summary_so_far()
+        runs = summary.pop("runs")
+        words = f"{runs} runs: " + ", ".join(
+            f"{name} {value:.4g}" for name, value in summary.items() if value is not None
+        )
+        if self.failures:
+            words += f" ({len(self.failures)} failed)"
+        if self.interrupted:
+            words += " (interrupted)"
+        return words
 
     def _repr_png_(self) -> bytes:
         return plot_experiments({repr(self): self})._repr_png_()
@@ -70,7 +86,9 @@ class Experiment:
         if (cell := kernel_request().get("msg_id")) in _interrupted_cells:
             self.interrupted = True
             return self
-        todo, self.failures, self.interrupted = [seed for seed in self.seeds if seed not in self.trials], {}, False
+        todo = [seed for seed in self.seeds if seed not in self.trials]
+        self.failures = {}
+        self.interrupted = False
         workers = workers or workers_that_fit(150 if self.trial is table_trial else 700)
         results = run_all(partial(_run_one, self.trial, self.settings), todo, workers, scheduler)
         try:
@@ -92,13 +110,38 @@ class Experiment:
             self.failures |= {
                 s: "A worker died, perhaps for lack of memory." for s in todo if s not in self.trials | self.failures
             }
-        if self.failures and not self.trials:
+        if self.failures and not self.trials and not self.interrupted:
             raise RetroGamerError(
                 "Every run failed.", next(iter(self.failures.values())), "Fix that, and run it again."
             )
         for seed, reason in self.failures.items():
             warnings.warn(f"Seed {seed} failed, and is left out: {reason}", stacklevel=2)
         return self
+
+
+class Sweep(dict[Any, Experiment]):
+    """An Experiment for each value of one setting."""
+
+    @property
+    def interrupted(self) -> bool:
+        return any(experiment.interrupted for experiment in self.values())
+
+    def finish(self, workers: int | None = None, scheduler: str | None = None) -> "Sweep":
+        """Run what an interrupt left undone."""
+        for experiment in self.values():
+            if experiment.interrupted and experiment.finish(workers, scheduler).interrupted:
+                break
+        return self
+
+    def require_finished(self) -> None:
+        if self.interrupted:
+            done = sum(len(experiment.trials) for experiment in self.values())
+            planned = sum(len(experiment.seeds) for experiment in self.values())
+            raise RetroGamerError(
+                "The sweep has not finished, so it has no winner yet.",
+                f"It was interrupted after {done} of its {planned} runs.",
+                "Run it again. Or, to keep the runs that are done, call .finish() on it in a new cell.",
+            )
 
 
 def _quiet() -> bool:
@@ -109,7 +152,7 @@ def _run_one(trial: TrialFunction, settings: dict[str, Any], seed: int) -> tuple
     """The global generators start from the seed alone, so it makes no difference which worker gets it."""
     numpy_state = np.random.get_state()
     try:
-        with OwnRandom(), silenced():
+        with OwnRandom(), torch_seeded(seed), silenced():
             random.seed(f"agent {seed}")  # not the games' own stream, which starts from the bare seed
             np.random.seed(seed)
             result = trial(seed, **settings)
@@ -130,6 +173,10 @@ def run_seeds(
     **settings: Any,
 ) -> Experiment:
     """Call `trial(seed, **settings)` for each seed. It returns a Trial, or just a score."""
+    return _plan(trial, seeds, settings).finish(workers, scheduler)
+
+
+def _plan(trial: TrialFunction, seeds: Iterable[int], settings: dict[str, Any]) -> Experiment:
     given = [int(seed) for seed in seeds] if isinstance(seeds, Iterable) else []
     if not given or not all(0 <= seed < 2**32 for seed in given):
         raise RetroGamerError(
@@ -139,26 +186,36 @@ def run_seeds(
     if len(experiment.seeds) < len(given):
         experiment.repeated = sorted(seed for seed in experiment.seeds if given.count(seed) > 1)
         warnings.warn(
-            f"Seeds {experiment.repeated} are repeated. A repeat is the same run, so each counts once.", stacklevel=2
+            f"Seeds {experiment.repeated} are repeated. A repeat is the same run, so each counts once.", stacklevel=3
         )
-    return experiment.finish(workers, scheduler)
+    return experiment
 
 
 def sweep(
-    trial: TrialFunction, seeds: Iterable[int], name: str, values: Iterable[Any], **settings: Any
-) -> dict[Any, Experiment]:
+    trial: TrialFunction,
+    seeds: Iterable[int],
+    name: str,
+    values: Iterable[Any],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Sweep:
     """The same seeds at each value of one setting."""
-    seeds, results = list(seeds), {}
+    seeds = list(seeds)
+    results = Sweep()
     for value in values:
-        results[value] = run_seeds(trial, seeds, **settings | {name: value})
-        if results[value].interrupted:
-            break
-    return results
+        experiment = _plan(trial, seeds, settings | {name: value})
+        experiment.interrupted = True  # until it has run
+        experiment.sweep = results
+        results[value] = experiment
+    return results.finish(workers, scheduler)
 
 
 def is_repeatable(trial: TrialFunction, seeds: Iterable[int], **settings: Any) -> bool:
     """Whether the same seeds give the same numbers twice."""
-    seeds, results = list(seeds), []
+    seeds = list(seeds)
+    results = []
     for _ in range(2):
         experiment = run_seeds(trial, seeds, **settings)
         if experiment.interrupted:
