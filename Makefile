@@ -17,6 +17,7 @@ test: .venv/.installed-with-extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(PYTEST)
 
 quick: .venv/.installed-with-extras

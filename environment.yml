@@ -27,4 +27,5 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
+      - pygame-ce>=2.5
       - retro-games>=2.5,<2.6

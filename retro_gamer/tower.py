@@ -71,7 +71,7 @@ def _observe(game: Any) -> tuple[np.ndarray, int, np.ndarray]:
 
 def baselines() -> dict[str, Any]:
     """What benchmarks/tower_baselines.py measured: an Experiment for each learner."""
-    from retro_gamer.experiments import Experiment, Trial
+    from retro_gamer.experiments import Experiment, Trial  # which loads joblib and IPython
 
     return {
         name: Experiment(baselines, list(range(len(runs))), {}, {seed: Trial(**run) for seed, run in enumerate(runs)})  # type: ignore[arg-type]

@@ -105,15 +105,6 @@ def test_the_conda_environment_is_in_step_with_pyproject():
     )
 
 
-def test_imports_point_one_way_and_load_nothing_heavy():
-    def importers(folder, module):
-        paths = (EDITION / folder).rglob("*.py")
-        return [path.name for path in paths if re.search(rf"(from|import) {module}", path.read_text())]
-
-    assert not importers("retro_gamer", "(autograder|retro_course)")
-    assert not importers("retro_gamer/games", r"retro_gamer\.(dqn|tabular|widgets)")
-    assert not importers("retro_gamer/dqn", r"retro_gamer\.(widgets|cli)")
-    assert importers("autograder", "retro_course") == ["config.py"]  # which only re-exports `configure`
-    assert not importers("autograder/drivers", r"autograder\.checks")
+def test_importing_the_library_or_the_checks_loads_nothing_heavy():
     code = "import sys, autograder, retro_gamer; assert not {'torch', 'matplotlib', 'nbgrader'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
