@@ -62,6 +62,14 @@ def rgb_array(game: Game) -> np.ndarray:
     return np.vstack([np.hstack([_tile(*cell) for cell in row]) for row in _rows(game)])
 
 
+def text_as_pixels(text: str) -> np.ndarray:
+    """Lines of plain text, drawn as a board is."""
+    lines = text.strip("\n").splitlines() or [" "]
+    width = max(map(len, lines))
+    ink, paper = colours("")
+    return np.vstack([np.hstack([_tile(character, ink, paper) for character in line.ljust(width)]) for line in lines])
+
+
 @cache
 def _tile(character: str, ink: Colour, paper: Colour) -> np.ndarray:
     tile = Image.new("RGB", (CELL_PIXELS, CELL_PIXELS), ink if character == "█" else paper)

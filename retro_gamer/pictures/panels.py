@@ -65,6 +65,18 @@ def game_board(game: Game, title: str = "") -> Panel:
     return grid(title, width, height, cells, paper=_hex(render.colours(game.color)[1]))
 
 
+def text_board(title: str, text: str) -> Panel:
+    """Lines of text, with a cell for each character."""
+    lines = text.strip("\n").splitlines() or [" "]
+    cells = [
+        {"x": x, "y": y, "text": character, "ink": "#ffffff", "fill": "#000000"}
+        for y, line in enumerate(lines)
+        for x, character in enumerate(line)
+        if character != " "
+    ]
+    return grid(title, max(map(len, lines)), len(lines), cells, paper="#000000")
+
+
 def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]], marked: Sequence[int] = ()) -> Panel:
     """`marked` is the (row, column) to highlight."""
     return {"kind": "table", "title": title, "columns": list(columns), "rows": list(rows), "marked": list(marked)}
@@ -87,7 +99,7 @@ def strip(title: str, groups: Mapping[str, Sequence[float]], paired: bool = Fals
 
 def image(title: str, pixels: np.ndarray) -> Panel:
     png = io.BytesIO()
-    Image.fromarray(pixels).save(png, "png")
+    Image.fromarray(pixels).save(png, "png", compress_level=1)  # it may be one of 50 a second
     return {
         "kind": "image",
         "title": title,
