@@ -8,8 +8,9 @@ from retro_gamer._support.errors import RetroGamerError
 from retro_gamer.environments.engine import GameCrashed
 from retro_gamer.environments.game_environment import GameEnvironment
 from retro_gamer.environments.metadata import GameMetadata
+from retro_gamer.learners.q_learning import GAME_OVER
 from retro_gamer.own_games.proposal import propose
-from retro_gamer.training.q_trainer import GAME_OVER, QTrainer
+from retro_gamer.training.q_trainer import QTrainer
 
 if TYPE_CHECKING:
     from retro_gamer.training.dqn_trainer import DQNTrainer

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from retro_gamer.training.q_trainer import Episode
+from retro_gamer.environments.rollout import Episode
 
 
 class _Trainer:

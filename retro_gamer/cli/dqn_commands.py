@@ -9,16 +9,32 @@ from typing import Any
 
 import click
 
-import retro_gamer
-from retro_gamer import RetroGamerError
+from retro_gamer import GameEnvironment, RetroGamerError
 from retro_gamer.cli import terminal
 from retro_gamer.cli.common import COUNT, SEED, load
-from retro_gamer.training.q_trainer import FIRST_TEST_SEED
+from retro_gamer.training.evaluation import FIRST_TEST_SEED
+from retro_gamer.training.identity import require_learner
 from retro_gamer.training.run_folder import Run
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 run_argument = click.argument("run", metavar="DIR", type=FOLDER)
 checkpoint_option = click.option("--checkpoint", help='A step from `info`, a file\'s name, "first" or "last".')
+
+
+def _policy(run: str | Path, checkpoint: str | None) -> Any:
+    from retro_gamer.training.policy import TrainedPolicy  # it loads torch
+
+    return TrainedPolicy(run, checkpoint)
+
+
+def _retro_game(policy: Any) -> GameEnvironment:
+    if not isinstance(policy.env, GameEnvironment):
+        raise RetroGamerError(
+            "This run was trained on a Gymnasium environment.",
+            "Only a retro game can be played or watched in a terminal.",
+            "Use `retro-gamer watch --gif FILE`, `retro-gamer eval`, or the Play widget.",
+        )
+    return policy.env
 
 
 @click.command()
@@ -27,7 +43,7 @@ checkpoint_option = click.option("--checkpoint", help='A step from `info`, a fil
 @click.option("--seconds", type=click.FloatRange(0, min_open=True), help="Train for this much longer.  [default: 30]")
 @click.option("--steps", type=COUNT, help="Train for this many more steps.")
 @click.option("--episodes", type=COUNT, help="Train for this many more episodes.")
-@click.option("--seed", type=SEED, default=0)
+@click.option("--seed", type=SEED, help="[default: 0, or the run's own]")
 @click.option("--threads", type=COUNT, default=1)
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"], case_sensitive=False), default="auto")
 @click.option("--learning-rate", type=float)
@@ -35,11 +51,13 @@ checkpoint_option = click.option("--checkpoint", help='A step from `info`, a fil
 @click.option("--observation", metavar="MODULE:ATTR", help="Use this observation function in place of the game's.")
 @click.option("--fresh", is_flag=True, help="Set the old run aside and start again.")
 def train(game: str, run: Path, observation: str | None, **settings: Any) -> None:
-    """Train a DQN. Ctrl-C saves and stops."""
+    """Train a DQN. Ctrl-C saves and stops. A resumed run keeps the settings that you leave out."""
+    from retro_gamer.training.dqn_trainer import DQNTrainer  # it loads torch
+
     env = load(game)
     env = env.seen_through(observation) if observation else env
     settings = {name: value for name, value in settings.items() if value is not None}
-    trainer = retro_gamer.DQNTrainer(env.create_game, env.metadata, run, **settings)
+    trainer = DQNTrainer(env, run, **settings)
     try:
         trainer.train()
     except KeyboardInterrupt:
@@ -57,7 +75,7 @@ def train(game: str, run: Path, observation: str | None, **settings: Any) -> Non
 def evaluate(run: Path, episodes: int, seed: int, checkpoint: str | None, as_json: bool) -> None:
     """Play greedily, and report the rewards."""
     with redirect_stdout(sys.stderr):  # a game that prints must not spoil the JSON
-        policy = retro_gamer.TrainedPolicy(run, checkpoint)
+        policy = _policy(run, checkpoint)
         games = policy.evaluate(episodes, seed)
     returns, capped = [game.reward for game in games], sum(not game.ended for game in games)
     mean, steps = statistics.fmean(returns), [game.steps for game in games]
@@ -81,13 +99,13 @@ def evaluate(run: Path, episodes: int, seed: int, checkpoint: str | None, as_jso
 @click.option("--gif", type=click.Path(dir_okay=False, path_type=Path), help="Save a film instead.")
 def watch(run: Path, checkpoint: str | None, seed: int | None, gif: Path | None) -> None:
     """Watch a trained agent in the terminal."""
-    policy = retro_gamer.TrainedPolicy(run, checkpoint)
+    policy = _policy(run, checkpoint)
     if gif:
         from retro_gamer.widgets import save_gif
 
         click.echo(f"Wrote {save_gif(policy.env, policy, gif, seed=seed)}")
         return
-    total = terminal.play(policy.env, policy, agent_plays=True, max_steps=policy.max_steps, seed=seed)
+    total = terminal.play(_retro_game(policy), policy, agent_plays=True, max_steps=policy.max_steps, seed=seed)
     click.echo(f"Reward: {total:g}")
 
 
@@ -97,8 +115,8 @@ def watch(run: Path, checkpoint: str | None, seed: int | None, gif: Path | None)
 @click.option("--seed", type=SEED)
 def play(what: str, checkpoint: str | None, seed: int | None) -> None:
     """Play in the terminal. Given a run, TAB hands control to its agent and back."""
-    policy = retro_gamer.TrainedPolicy(what, checkpoint) if Run(what).checkpoints() else None
-    env = policy.env if policy else load(what)
+    policy = _policy(what, checkpoint) if Run(what).checkpoints() else None
+    env = _retro_game(policy) if policy else load(what)
     if not sys.stdout.isatty():
         raise RetroGamerError(
             "Playing needs a terminal.",
@@ -129,12 +147,16 @@ def info(run: Path) -> None:
     """Describe a run and list its checkpoints."""
     folder = Run(run)
     _, record = folder.load()
-    identity, recipe, progress = record["identity"], record["recipe"], record["progress"]
+    require_learner(record, "dqn", folder.folder)
+    identity = record["identity"]
+    recipe = record["recipe"]
+    progress = record["progress"]
+    kind = "CNN" if identity["spatial"] else "MLP"
     sizes = " → ".join(map(str, [identity["observation_length"], *identity["hidden_sizes"], len(identity["actions"])]))
     lines = {
         "Game": recipe["metadata"]["factory"] if "metadata" in recipe else recipe["id"] or recipe["make_env"],
         "Observation": recipe.get("metadata", {}).get("observation_function") or "built in",
-        "Network": f"{'CNN' if identity['spatial'] else 'MLP'}: {sizes}",
+        "Network": "your own" if identity["network"] else f"{kind}: {sizes}",
         "Actions": identity["actions"],
         "Trained": f"{progress['steps']:,} steps, {progress['episodes']:,} episodes, {progress['seconds']:.1f} s",
         "Settings": ", ".join(f"{name}={value}" for name, value in record["settings"].items() if value is not None),

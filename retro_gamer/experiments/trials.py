@@ -7,10 +7,11 @@ import tempfile
 from dataclasses import dataclass, field
 from typing import Any
 
-import retro_gamer
-from retro_gamer._support.errors import refuse_unknown
+from retro_gamer._support.errors import RetroGamerError, refuse_unknown
+from retro_gamer.environments.either_kind import own_copy, own_environment
 from retro_gamer.environments.game_environment import GameEnvironment
-from retro_gamer.training.q_trainer import FIRST_TEST_SEED, QTrainer, own_copy
+from retro_gamer.training.evaluation import FIRST_TEST_SEED, evaluate
+from retro_gamer.training.q_trainer import QTrainer
 
 
 @dataclass
@@ -41,7 +42,9 @@ def table_trial(
     refuse_unknown(settings, list(inspect.signature(QTrainer).parameters)[1:])
     trainer = QTrainer(own_copy(env), seed=seed, **settings)
     trainer.train(episodes=episodes, steps=steps)
-    curve, done, size = [], 0, max(1, len(trainer.episodes) // 10)
+    curve = []
+    done = 0
+    size = max(1, len(trainer.episodes) // 10)
     for start in range(0, len(trainer.episodes), size):
         chunk = trainer.episodes[start : start + size]
         done += sum(episode.steps for episode in chunk)
@@ -59,33 +62,46 @@ def dqn_trial(
     test_env: Any = None,
     **settings: Any,
 ) -> Trial:
-    """`env` is a GameEnvironment, or a function that makes a Gymnasium environment. `settings` go to DQNTrainer.
+    """`env` and `settings` go to DQNTrainer.
 
     `test_env` is where to play the test games, if not in `env`: say, the same game with its own reward.
+    An `observation_function` is used in both.
     """
+    from retro_gamer.training.dqn_trainer import DQNTrainer  # these two load torch
+    from retro_gamer.training.policy import TrainedPolicy
+
+    test_env = test_env or env
+    if observation_function is not None:
+        env = _seen_through(env, observation_function)
+        test_env = _seen_through(test_env, observation_function)
+    network = settings.get("network")
     settings = {"device": "cpu", "quiet": True, "seed": seed} | settings
     with tempfile.TemporaryDirectory() as folder:
-        if isinstance(env, GameEnvironment):
-            env = env if observation_function is None else env.seen_through(observation_function)
-            trainer = retro_gamer.DQNTrainer(
-                env.create_game, env.metadata, folder, observe_state=env.observe_state, **settings
-            )
-        else:
-            trainer = retro_gamer.DQNTrainer.from_gymnasium(env, folder, **settings)
+        trainer = DQNTrainer(env, folder, **settings)
         trainer.train(steps=steps)
-        games = retro_gamer.TrainedPolicy(folder, env=test_env or env).evaluate(
-            test_games, _test_seed(seed, test_games)
-        )
-    curve = [(row["steps"], row["reward"]) for row in trainer.metrics if row["reward"] is not None]
+        policy = TrainedPolicy(folder, env=test_env, network=network)
+    games = policy.evaluate(test_games, _test_seed(seed, test_games))
+    curve = [(point["steps"], point["reward"]) for point in trainer.metrics if point["reward"] is not None]
     return Trial([game.reward for game in games], curve)
+
+
+def _seen_through(given: Any, observation_function: Any) -> GameEnvironment:
+    env = own_environment(given)
+    if not isinstance(env, GameEnvironment):
+        raise RetroGamerError(
+            "An observation_function needs a retro game.",
+            "It is called with the game, and a Gymnasium environment has none.",
+            "Wrap the environment in gymnasium.wrappers.TransformObservation instead.",
+        )
+    return env.seen_through(observation_function)
 
 
 def random_trial(seed: int, env: GameEnvironment, *, test_games: int = 20, max_steps: int = 2_000) -> Trial:
     """The score to beat."""
-    env, keys, returns = env.copy(), random.Random(seed), []
-    for game in range(test_games):
-        env.reset(_test_seed(seed, test_games) + game)
-        returns.append(0.0)
-        while env.game.playing and env.steps < max_steps:
-            returns[-1] += env.step(keys.choice(env.metadata.choices))[1]
-    return Trial(returns)
+    rng = random.Random(seed)
+
+    def policy(observation: Any) -> str | None:
+        return rng.choice(env.metadata.choices)
+
+    games = evaluate(env.copy(), policy, test_games, _test_seed(seed, test_games), max_steps)
+    return Trial([game.reward for game in games])

@@ -1,121 +1,147 @@
-"""Deep Q-learning itself: act, remember, sample, and step towards the targets."""
+"""Deep Q-learning: act, remember, sample, nudge.
+
+This is lesson 5's loop, with the additions below. After each is the setting that switches it off.
+
+Many games        One call of the network chooses for 32 games, and one nudge follows them all.    games=1
+Exploring         Epsilon falls from 1 to nearly 0. The lesson's probes always act at random.      min_epsilon=1
+A late start      Nothing is learned until the buffer holds enough to make varied batches.         learning_starts=0
+N-step targets    A target has up to three real rewards before the guess, so news travels faster.  n_step=1
+Double DQN        The network picks the best next action, and the target network values it.        double=False
+Scaled rewards    Rewards are divided by a fixed number, so one learning rate suits any game.      scale_rewards=False
+Adam              Each weight gets a size of nudge of its own. The lesson uses plain SGD.          optimizer="sgd"
+Weight decay      Each nudge shrinks the weights a little, so flukes are forgotten.                weight_decay=0
+Smaller nudges    The learning rate falls as training goes on, so that the values settle.          slow_down=False
+A soft target     The target network moves a little of the way each time, and never jumps.         target_rate=1
+
+networks.py adds three more. sparse.py changes only the speed.
+"""
 
 import copy
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from retro_gamer.environments.vector import Turn, World
-from retro_gamer.learners.networks import QNetwork
-from retro_gamer.learners.replay import Batch, Replay
+from retro_gamer.environments.vector import VectorEnv
+from retro_gamer.learners.replay import Batch, ReplayBuffer
 from retro_gamer.learners.settings import Settings
 
-Loss = Callable[[Batch, QNetwork, QNetwork], Tensor]
-WARM_UP = 500  # transitions in the replay buffer before the first update
-TARGET_EVERY = 4  # updates between moves of the target network
-FULL_RATE_STEPS = 10_000  # after this the learning rate falls as 1 / sqrt(steps)
+Loss = Callable[[Batch, nn.Module, nn.Module], Tensor]
+Explore = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]  # (q_values, steps, rng) -> actions
+FULL_RATE_STEPS = 10_000  # after this many, the learning rate falls
+TARGET_EVERY = 4  # nudges between moves of the target network
 
 
-def huber_loss(batch: Batch, network: QNetwork, target_network: QNetwork) -> Tensor:
-    """The default loss. It is the squared error for small errors, and grows only steadily for large ones."""
-    future = target_network(batch.next_states).amax(dim=1).masked_fill(batch.terminated, 0)
-    predictions = network(batch.states).gather(1, batch.actions[:, None])[:, 0]
-    return torch.nn.functional.smooth_l1_loss(predictions, batch.rewards.add(future, alpha=batch.gamma))
+def dqn_loss(batch: Batch, network: nn.Module, target_network: nn.Module, double: bool = False) -> Tensor:
+    """The mean squared error between the network's predictions and their targets."""
+    rows = torch.arange(len(batch.actions), device=batch.actions.device)
+    predictions = network(batch.states)[rows, batch.actions]
+    with torch.no_grad():
+        next_q_values = target_network(batch.next_states)
+        # The highest of many guesses tends to be a lucky one. It is less so if another network picks it.
+        picked_from = network(batch.next_states) if double else next_q_values
+        best_next = next_q_values[rows, picked_from.argmax(dim=1)]
+        targets = batch.rewards + batch.gamma * best_next * ~batch.terminated
+    return ((predictions - targets) ** 2).mean()
 
 
-class Learner:
-    def __init__(self, world: World, network: QNetwork, loss: Loss, settings: Settings, device: torch.device) -> None:
-        self.world, self.loss, self.settings, self.device = world, loss, settings, device
-        self.network = network.to(device)
-        self.target_network = copy.deepcopy(self.network).requires_grad_(False)
-        self.optimizer = torch.optim.AdamW(
-            self.network.parameters(), settings.learning_rate, weight_decay=0.2, fused=device.type != "mps"
+class DQN:
+    """Call start once, and then step again and again. The network's values are in units of `reward_scale`."""
+
+    def __init__(
+        self,
+        envs: VectorEnv,
+        network: nn.Module,
+        buffer: ReplayBuffer,
+        settings: Settings,
+        reward_scale: float,
+        loss: Loss | None = None,
+        explore: Explore | None = None,
+    ) -> None:
+        self.envs = envs
+        self.network = network
+        self.target_network = copy.deepcopy(network).requires_grad_(False).eval()
+        self.buffer = buffer
+        self.settings = settings
+        self.reward_scale = reward_scale
+        self.loss = loss or partial(dqn_loss, double=settings.double)
+        self.explore = explore or self.epsilon_greedy
+        optimizer = torch.optim.AdamW if settings.optimizer == "adam" else torch.optim.SGD
+        self.optimizer = optimizer(
+            network.parameters(),
+            lr=settings.learning_rate,
+            weight_decay=settings.weight_decay,
+            fused=True,  # the same sums, done more quickly
         )
         self.steps = 0
-        self.total_loss, self.updates = torch.zeros((), device=device), 0  # summed on the device, to avoid waiting
+        self.nudges = 0
 
-    def start(self, sample: np.ndarray) -> None:
-        """Begin new games, with an empty replay buffer."""
-        s = self.settings
-        self.random = np.random.default_rng([s.seed, self.steps])
-        self.replay = Replay(sample, s.replay_size, s.games, s.n_step, s.gamma, self.world.spatial, self.device)
-        self.states = self.replay.store.add(self.world.start(s.games, int(self.random.integers(2**62)), s.max_steps))
-        self.reward_scale = float(self.network.reward_scale)
+    def start(self) -> None:
+        """Begin new games, with an empty buffer."""
+        self.rng = np.random.default_rng([self.settings.seed, self.steps])
+        games_seed = int(self.rng.integers(2**62))
+        self.states = self.envs.reset(self.settings.games, games_seed, self.settings.max_steps)
+        self.buffer.start(self.states)
+
+    def step(self) -> None:
+        # Act, once in every game.
+        q_values = self.q_values(self.states)
+        actions = self.explore(q_values, self.steps, self.rng)
+        result = self.envs.step(actions)
+        self.states = result.observations
+        self.steps += self.settings.games
+
+        # Remember.
+        self.buffer.push(actions, result.rewards / self.reward_scale, result)
+
+        # Sample, and nudge.
+        if len(self.buffer) > self.settings.learning_starts:
+            batch = self.buffer.sample(self.settings.batch_size, self.rng, self.target_network)
+            self.nudge(batch)
+
+    def q_values(self, states: np.ndarray) -> np.ndarray:
+        """A row for each game and a column for each action, in the game's own reward."""
+        inputs = torch.tensor(states, dtype=torch.float32, device=self.buffer.device)
+        with torch.no_grad():
+            return self.network(inputs).cpu().numpy() * self.reward_scale
 
     @property
     def epsilon(self) -> float:
         return max(self.settings.min_epsilon, 1 - self.steps / self.settings.exploration_steps)
 
-    def step(self) -> Turn:
-        """One step in every game, then one update."""
-        actions = self.choose_actions()
-        turn = self.world.step(actions)
-        self.remember(actions, turn)
-        self.steps += len(actions)
-        if self.replay.now * len(actions) >= WARM_UP and len(self.replay):
-            self.update()
-        return turn
+    def epsilon_greedy(self, q_values: np.ndarray, steps: int, rng: np.random.Generator) -> np.ndarray:
+        """In each game: with chance epsilon, any action, and otherwise the best."""
+        games, action_count = q_values.shape
+        explores = rng.random(games) < self.epsilon
+        random_actions = rng.integers(action_count, size=games)
+        return np.where(explores, random_actions, q_values.argmax(axis=1))
 
-    def choose_actions(self) -> np.ndarray:
-        with torch.no_grad():
-            best = self.network(self.replay.store.get(self.states)).argmax(dim=1).cpu().numpy()
-        explore = self.random.random(len(best)) < self.epsilon
-        return np.where(explore, self.random.integers(len(self.world.actions), size=len(best)), best)
-
-    def remember(self, actions: np.ndarray, turn: Turn) -> None:
-        now = self.replay.store.add(turn.observations)
-        next_states = now.copy()
-        if turn.capped.any():  # a cap is not an ending: keep where the step really led
-            next_states[turn.capped] = self.replay.store.add(turn.last_observations)
-        rewards = turn.rewards / self.reward_scale
-        self.replay.add(self.states, actions, rewards, next_states, turn.terminated, turn.terminated | turn.capped)
-        self.states = now
-
-    def update(self) -> None:
-        settings = self.settings
-        batch = self.replay.sample(settings.batch_size or 1, self.random, self.target_network)
+    def nudge(self, batch: Batch) -> Tensor:
+        """Move every weight a little, in the direction that makes the loss smaller."""
         loss = self.loss(batch, self.network, self.target_network)
-        self.optimizer.param_groups[0]["lr"] = settings.learning_rate / math.sqrt(max(1, self.steps / FULL_RATE_STEPS))
+        self.optimizer.param_groups[0]["lr"] = self.learning_rate
         self.optimizer.zero_grad()
         loss.backward()
         self.optimizer.step()
-        self.total_loss += loss.detach().sum()
-        self.updates += 1
-        if self.steps // settings.games % TARGET_EVERY == 0:
+        self.nudges += 1
+        if self.nudges % TARGET_EVERY == 0:
             self.move_target_network()
+        return loss
 
-    @torch.no_grad()
+    @property
+    def learning_rate(self) -> float:
+        if self.settings.slow_down and self.steps > FULL_RATE_STEPS:
+            return self.settings.learning_rate * math.sqrt(FULL_RATE_STEPS / self.steps)
+        return self.settings.learning_rate
+
     def move_target_network(self) -> None:
-        """The target network trails the network as a running average. That also makes it the steadier player."""
-        for target, weights in zip(self.target_network.parameters(), self.network.parameters(), strict=True):
-            target.lerp_(weights, 1 - (1 - self.settings.target_rate) ** TARGET_EVERY)
-
-    def take_mean_loss(self) -> float | None:
-        """The mean since this was last called."""
-        mean = float(self.total_loss) / self.updates if self.updates else None
-        self.total_loss, self.updates = torch.zeros_like(self.total_loss), 0
-        return mean
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        """Everything that a checkpoint needs, off the device."""
-        parts = {"network": self.network.state_dict(), "target": self.target_network.state_dict()}
-        parts |= {f"adam{i}": state for i, state in self.optimizer.state_dict()["state"].items()}
-        return {
-            f"{part}/{name}": t.cpu().contiguous().numpy() for part, state in parts.items() for name, t in state.items()
-        }
-
-    def restore(self, arrays: dict[str, np.ndarray]) -> None:
-        self.network.load_state_dict(part_of(arrays, "network"))
-        self.target_network.load_state_dict(part_of(arrays, "target"))
-        groups = self.optimizer.state_dict()["param_groups"]
-        state = {i: part for i in groups[0]["params"] if (part := part_of(arrays, f"adam{i}"))}
-        self.optimizer.load_state_dict({"state": state, "param_groups": groups})
-
-
-def part_of(arrays: dict[str, np.ndarray], part: str) -> dict[str, Tensor]:
-    return {
-        name.partition("/")[2]: torch.tensor(array) for name, array in arrays.items() if name.startswith(f"{part}/")
-    }
+        """It closes `target_rate` of the gap to the network for each nudge."""
+        gap_left = (1 - self.settings.target_rate) ** TARGET_EVERY
+        with torch.no_grad():
+            for target, weights in zip(self.target_network.parameters(), self.network.parameters(), strict=True):
+                target.lerp_(weights, 1 - gap_left)  # that share of the way from target to weights
+            for target_numbers, numbers in zip(self.target_network.buffers(), self.network.buffers(), strict=True):
+                target_numbers.copy_(numbers)  # what a network keeps that is not a weight

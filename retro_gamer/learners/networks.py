@@ -1,98 +1,113 @@
-"""The Q-network: an observation in, one value for each action out."""
+"""The Q-network: a batch of observations in, and one value for each action out.
+
+Lesson 5's is a single linear layer. This one has hidden layers, and three additions. After each is the setting that
+switches it off. To use a network of your own instead, pass network= to DQNTrainer.
+
+Dueling        It learns a state's worth once, and for each action only how it differs from that.  dueling=False
+Scaled inputs  Each input is multiplied by a fixed number, so that none drowns the others.         scale_inputs=False
+A blank board  The weights of the board's cells start at 0, so a rarely used cell adds no noise.   blank_board=False
+"""
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from retro_gamer.learners.sparse import FirstLayer
 
-EXTRAS_SPREAD = 3.0  # the few numbers after a board would otherwise be drowned by it
-MOST_MAGNIFIED = 4
 FILTERS = 16
-PIXELS_FROM = 48  # a board with sides longer than this is a picture: look at it in patches
+LONGEST_BOARD_SIDE = 48  # anything bigger is a picture
+# Thousands of numbers say what is where, and would drown the few that say what is anywhere. These even that out.
+WEIGHT_OF_WHERE = 0.1
+WEIGHT_OF_ANYWHERE = 4
 
 
 class QNetwork(nn.Module):
-    """An observation is a flat board of `board` = (planes, height, width), then extras. An MLP reads it all at once.
+    """An observation is `length` numbers: a flat `board` of (planes, height, width), and then any extras.
 
-    A CNN first slides small filters over the board. Values are in units of `reward_scale`, so that one learning
-    rate suits games that pay in ones and games that pay in hundreds.
+    If it is `spatial`, filters read the board first, which makes this a CNN. Otherwise it is an MLP: layers alone.
     """
 
     input_scale: Tensor
     reward_scale: Tensor
 
     def __init__(
-        self, length: int, board: Sequence[int], spatial: bool, hidden_sizes: Sequence[int], actions: int
+        self, length: int, board: Sequence[int], spatial: bool, hidden_sizes: Sequence[int], actions: int, dueling: bool
     ) -> None:
         super().__init__()
-        self.board, self.board_length = tuple(board), math.prod(board)
+        self.board = tuple(board)
+        self.board_length = math.prod(board)
+        # A torch "buffer" is a tensor that is saved with the weights, and never nudged.
         self.register_buffer("input_scale", torch.ones(length))
         self.register_buffer("reward_scale", torch.ones(()))
+
         self.filters = Filters(*board) if spatial else None
-        inputs = length - self.board_length + self.filters.outputs if self.filters else length
+        extras = length - self.board_length
+        inputs = self.filters.outputs + extras if self.filters else length
         self.sizes = [inputs, *hidden_sizes, actions]
         self.first = FirstLayer(inputs, hidden_sizes[0])
-        self.rest = nn.ModuleList(nn.Linear(*pair) for pair in zip(self.sizes[1:-1], self.sizes[2:], strict=True))
+        self.rest = nn.ModuleList(nn.Linear(before, after) for before, after in pairwise(self.sizes[1:]))
+        self.state_value = nn.Linear(hidden_sizes[-1], 1) if dueling else None
 
-    def forward(self, observations: Tensor) -> Tensor:
+    def forward(self, states: Tensor) -> Tensor:
+        *hidden_layers, last_layer = self.rest
+        hidden = self.read(states).relu()  # relu turns each negative number into 0
+        for layer in hidden_layers:
+            hidden = layer(hidden).relu()
+        outputs = last_layer(hidden)
+        if self.state_value is None:
+            return outputs
+        differences = outputs - outputs.mean(dim=-1, keepdim=True)
+        return self.state_value(hidden) + differences
+
+    def read(self, states: Tensor) -> Tensor:
+        """As far as the first layer."""
         if self.filters is None:
-            x = self.first(observations, self.input_scale)
-        else:
-            x = observations * self.input_scale
-            seen = self.filters(x[:, : self.board_length].view(-1, *self.board))
-            x = self.first(torch.cat([seen, x[:, self.board_length :]], dim=1), x.new_ones(()))
-        for layer in self.rest:
-            x = layer(x.relu())
-        return x
+            return self.first(states, self.input_scale)
+        scaled = states * self.input_scale
+        boards = scaled[:, : self.board_length].view(-1, *self.board)
+        extras = scaled[:, self.board_length :]
+        already_scaled = scaled.new_ones(())
+        return self.first(torch.cat([self.filters(boards), extras], dim=1), already_scaled)
 
-    @torch.no_grad()
-    def prepare(self, observations: np.ndarray, rewards: np.ndarray, endings: np.ndarray, gamma: float) -> None:
-        """Fix the scales, and the first weights, from a sample of random play."""
-        board, extras = observations[:, : self.board_length], observations[:, self.board_length :].astype(np.float64)
-        brightest = 255 if board.dtype == np.uint8 else max(1, float(np.abs(board).max(initial=0)))
-        self.input_scale[: self.board_length] = 1 / brightest
-        # Random play sees little of a game, so a number that is small there may grow: magnify it only so far.
-        spread = np.maximum(np.maximum(extras.std(axis=0), np.abs(extras).max(axis=0) / 4), 1 / MOST_MAGNIFIED)
-        self.input_scale[self.board_length :] = torch.from_numpy((EXTRAS_SPREAD if self.board_length else 1) / spread)
-        if rewards.any():
-            self.reward_scale.fill_(float(np.sqrt(np.mean(rewards[rewards != 0] ** 2))))
-        # Where nearly every step pays the same, values start from what that adds up to before the game ends.
-        horizon = 1 / max(1 - gamma, float(endings.mean()), 0.01)
-        last_bias = self.get_parameter(f"rest.{len(self.rest) - 1}.bias")
-        last_bias.add_(float(np.median(rewards)) / self.reward_scale * horizon)
-        # A cell's weights start at 0: one that is rarely occupied would otherwise keep its noise for a long time.
-        drawn = self.first.weight[self.filters.outputs - FILTERS if self.filters else self.board_length :]
-        drawn.uniform_(-1, 1).div_(math.sqrt(max(1, len(drawn))))
-        self.first.bias.uniform_(-1, 1).div_(math.sqrt(max(4, len(drawn))))
+    def draw_first_weights(self, blank_board: bool) -> None:
+        """Small random numbers: the more inputs there are, the smaller. torch does the same for the other layers."""
+        board_inputs = self.filters.outputs - FILTERS if self.filters else self.board_length
+        random_weights = self.first.weight[board_inputs:] if blank_board else self.first.weight
+        size = 1 / math.sqrt(max(1, len(random_weights)))
+        with torch.no_grad():
+            random_weights.uniform_(-size, size)
+            self.first.bias.uniform_(-min(size, 0.5), min(size, 0.5))
 
     def __str__(self) -> str:
         layers = " → ".join(map(str, self.sizes))
-        return (
-            f"CNN: {'×'.join(map(str, self.board))} → {self.filters} → {layers}" if self.filters else f"MLP: {layers}"
-        )
+        if self.filters is None:
+            return f"MLP: {layers}"
+        return f"CNN: {'×'.join(map(str, self.board))} → {self.filters} → {layers}"
 
 
 class Filters(nn.Module):
-    """Two convolutions. It reports what is where, and also each first filter's strongest match anywhere."""
+    """Two convolutions: small patterns that slide over the board. It reports what is where, and what is anywhere."""
 
     def __init__(self, planes: int, height: int, width: int) -> None:
         super().__init__()
-        size, stride = (8, 4) if min(height, width) > PIXELS_FROM else (5, 1)
+        is_picture = min(height, width) > LONGEST_BOARD_SIDE
+        size = 8 if is_picture else 5
+        stride = 4 if is_picture else 1  # how far a filter slides each time
         self.near = nn.Conv2d(planes, FILTERS, size, stride, padding=2, bias=False)  # no bias: empty cells give 0
         self.far = nn.Conv2d(FILTERS, FILTERS, 3, stride=2, padding=1, bias=False)
-        self.outputs = self(torch.zeros(1, planes, height, width)).shape[1]
+        empty_board = torch.zeros(1, planes, height, width)
+        self.outputs = self(empty_board).shape[1]
 
     def forward(self, boards: Tensor) -> Tensor:
-        near = self.near(boards.contiguous(memory_format=torch.channels_last)).relu_()
-        anywhere = nn.functional.adaptive_max_pool2d(near, 1).flatten(1)
-        # Thousands of places would drown the few numbers that hold wherever a pattern is, so those get more weight.
-        return torch.cat([0.1 * self.far(near).relu_().flatten(1), 4 * anywhere], dim=1)
+        boards = boards.contiguous(memory_format=torch.channels_last)  # the same numbers, in a quicker order
+        near = self.near(boards).relu_()
+        where = self.far(near).relu_().flatten(1)
+        anywhere = nn.functional.adaptive_max_pool2d(near, 1).flatten(1)  # each filter's strongest match
+        return torch.cat([WEIGHT_OF_WHERE * where, WEIGHT_OF_ANYWHERE * anywhere], dim=1)
 
     def __str__(self) -> str:
-        return " → ".join(
-            f"{c.out_channels} {c.kernel_size[0]}×{c.kernel_size[0]} filters" for c in (self.near, self.far)
-        )
+        sizes = [layer.kernel_size[0] for layer in (self.near, self.far)]
+        return " → ".join(f"{FILTERS} {size}×{size} filters" for size in sizes)

@@ -1,121 +1,121 @@
-"""The replay buffer: recent steps of many games, stored once and sampled as n-step transitions."""
+"""The replay buffer: it remembers the recent steps of many games, and samples batches of them."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from retro_gamer.learners.sparse import SparseStore
-
-CPU_MEMORY, GPU_MEMORY = 160 * 2**20, 2**30  # for observations; past it, the oldest are forgotten early
-DEATH_SHARE, MOST_DEATHS = 0.03, 10_000
-MOSTLY_ZEROS, LONG = 0.15, 200
+from retro_gamer.environments.vector import VectorStep
+from retro_gamer.learners.settings import Settings
+from retro_gamer.learners.stores import Store
 
 
 class Batch(NamedTuple):
-    """What a loss is given. With n-step returns, `rewards` covers n steps and `gamma` discounts over all n."""
+    """B transitions. One may cover several steps: `rewards` is then their discounted sum, and `gamma` is for them all."""
 
-    states: Tensor  # (B, length); may be a sparse tensor, so just pass it to a network
+    states: Tensor  # (B, length)
     actions: Tensor  # (B,) of int64
     rewards: Tensor  # (B,)
     next_states: Tensor  # (B, length)
     terminated: Tensor  # (B,) of bool
-    gamma: float
+    gamma: Any  # a loss of your own gets one number. The library's gets one for each transition.
 
 
-class DenseStore:
-    """Observations by number, in a ring on the device. `oldest` is the first that is still there."""
+class ReplayBuffer:
+    """Each table has a row for each step, and a column for each game. When the rows run out, the oldest is reused.
 
-    def __init__(self, example: np.ndarray, capacity: int, device: torch.device) -> None:
-        self.rows = torch.empty((capacity, len(example)), dtype=torch.from_numpy(example).dtype, device=device)
-        self.count = self.oldest = 0
+    An observation is big, and is both one step's next state and another's state. So it is kept once, in `store`,
+    and the tables hold its number there.
+    """
 
-    def _slots(self, numbers: np.ndarray) -> Tensor:
-        return torch.from_numpy(numbers % len(self.rows)).to(self.rows.device, non_blocking=self.rows.is_cuda)
+    def __init__(self, store: Store, settings: Settings, device: torch.device) -> None:
+        self.store = store
+        self.device = device
+        self.gamma = settings.gamma
+        self.n_step = settings.n_step
+        self.games = settings.games
+        self.rows = settings.capacity // settings.games
+        shape = (self.rows, self.games)
+        self.states = np.zeros(shape, np.int64)
+        self.actions = np.zeros(shape, np.int64)
+        self.rewards = np.zeros(shape, np.float32)
+        self.next_states = np.zeros(shape, np.int64)
+        self.terminated = np.zeros(shape, bool)
+        self.stopped = np.zeros(shape, bool)  # by an ending or by a step cap
 
-    def add(self, observations: np.ndarray) -> np.ndarray:
-        numbers = np.arange(self.count, self.count + len(observations))
-        self.rows[self._slots(numbers)] = torch.from_numpy(observations).to(self.rows.device)
-        self.count += len(numbers)
-        self.oldest = max(0, self.count - len(self.rows))
-        return numbers
-
-    def get(self, numbers: np.ndarray) -> Tensor:
-        return self.rows.index_select(0, self._slots(numbers)).float()
-
-
-class Replay:
-    """Row t, column g describes what game g did at time t, and where that led up to `n_step` steps later."""
-
-    def __init__(
-        self, sample: np.ndarray, size: int, games: int, n_step: int, gamma: float, spatial: bool, device: torch.device
-    ) -> None:
-        self.n_step, self.gamma, self.device = n_step, gamma, device
-        least = 2 * games * (n_step + 2)
-        size, length = max(size, least), sample.shape[1]
-        self.store: SparseStore | DenseStore
-        if device.type == "cpu" and sample.dtype != np.uint8 and length > LONG and (sample != 0).mean() < MOSTLY_ZEROS:
-            self.store = SparseStore(length, size, max(CPU_MEMORY, 8 * least * length), dense=spatial)
-        else:
-            fits = (CPU_MEMORY if device.type == "cpu" else GPU_MEMORY) // sample[0].nbytes
-            self.store = DenseStore(sample[0], max(least, min(size, fits)), device)
-        shape = (size // games, games)
-        self.state, self.next_state, self.action, self.span = (np.zeros(shape, np.int64) for _ in range(4))
-        self.reward, self.terminated, self.over = (
-            np.zeros(shape, np.float32),
-            np.zeros(shape, bool),
-            np.zeros(shape, bool),
-        )
-        self.first = self.now = 0
-        self.deaths = np.zeros(0, np.int64)  # the steps that ended a game with a penalty, counted from the first ever
+    def start(self, observations: np.ndarray) -> None:
+        """Forget everything. `observations` are where the new games begin."""
+        self.first_step = 0  # the oldest that is still remembered
+        self.step = 0
+        self.current_states = self.store.add(observations)
 
     def __len__(self) -> int:
-        return max(0, self.now - self.n_step + 1 - self.first) * self.state.shape[1]
+        """How many transitions can be sampled. The newest cannot, until the steps after them have been played."""
+        last_step = self.step - self.n_step
+        return max(0, last_step - self.first_step + 1) * self.games
 
-    def add(
-        self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray, next_states: np.ndarray,
-        terminated: np.ndarray, over: np.ndarray,
-    ) -> None:  # fmt: skip
-        """States are numbers in `store`. `over` is true where the episode stopped, by an ending or a cap."""
-        rows = len(self.state)
-        t = self.now % rows
-        self.state[t], self.action[t], self.reward[t], self.span[t], self.over[t] = states, actions, 0, 0, False
-        for back in range(min(self.n_step, self.now + 1)):
-            t = (self.now - back) % rows
-            going = ~self.over[t]
-            self.reward[t] += going * self.gamma**back * rewards
-            self.span[t] += going
-            np.copyto(self.next_state[t], next_states, where=going)
-            np.copyto(self.terminated[t], terminated, where=going)
-            self.over[t] |= over
-        if terminated.any():
-            died = self.now * len(states) + np.flatnonzero(terminated & (rewards < 0))
-            self.deaths = np.concatenate([self.deaths[-MOST_DEATHS:], died])
-        self.now += 1
-        self.first = max(self.first, self.now - rows)
-        while self.state[self.first % rows, 0] < self.store.oldest:
-            self.first += 1
+    def push(self, actions: np.ndarray, rewards: np.ndarray, result: VectorStep) -> None:
+        """Remember one step of every game."""
+        row = self.step % self.rows
+        self.states[row] = self.current_states
+        self.actions[row] = actions
+        self.rewards[row] = rewards
+        self.terminated[row] = result.terminated
+        self.stopped[row] = result.terminated | result.truncated
+        self.current_states = self.store.add(result.observations)
+        self.next_states[row] = self.current_states
+        if result.truncated.any():  # a cap is not an ending: the next state is where the step led, not the new game
+            self.next_states[row, result.truncated] = self.store.add(result.final_observations)
+        self.step += 1
+        self.forget_the_oldest()
 
-    def sample(self, size: int, random: np.random.Generator, target_network: Callable[[Tensor], Tensor]) -> Batch:
-        start = self.first * self.state.shape[1]
-        picks = start + random.integers(len(self), size=size)
-        # A good player dies once in hundreds of steps, and a plain sample would seldom remind it how.
-        if len(deaths := self.deaths[self.deaths.searchsorted(start) :]):
-            count = round(size * DEATH_SHARE)
-            picks[:count] = deaths[random.integers(len(deaths), size=count)]
-        picks %= self.state.size
+    def forget_the_oldest(self) -> None:
+        """A step goes when its row is reused, or when the store has had to drop its observations."""
+        self.first_step = max(self.first_step, self.step - self.rows)
+        while self.states[self.first_step % self.rows, 0] < self.store.oldest:
+            self.first_step += 1
 
-        def column(values: np.ndarray) -> Tensor:
-            return torch.from_numpy(values).to(self.device, non_blocking=self.device.type == "cuda")
+    def sample(self, batch_size: int, rng: np.random.Generator, network: nn.Module) -> Batch:
+        """Every transition has the same chance. Favouring some, such as deaths, would bend the values towards them."""
+        steps = self.first_step + rng.integers(len(self) // self.games, size=batch_size)
+        games = rng.integers(self.games, size=batch_size)
+        rewards, lengths = self.look_ahead(steps, games, network)
+        first_rows = steps % self.rows
+        last_rows = (steps + lengths - 1) % self.rows
+        return Batch(
+            states=self.store.get(self.states[first_rows, games]),
+            actions=self.as_tensor(self.actions[first_rows, games]),
+            rewards=self.as_tensor(rewards),
+            next_states=self.store.get(self.next_states[last_rows, games]),
+            terminated=self.as_tensor(self.terminated[last_rows, games]),
+            gamma=self.as_tensor((self.gamma**lengths).astype(np.float32)),
+        )
 
-        next_states, terminated, span = self.next_state.take(picks), self.terminated.take(picks), self.span.take(picks)
-        rewards, gamma = column(self.reward.take(picks)), self.gamma**self.n_step
-        # A cap can cut a transition short of n steps. Its future is then worth more than one gamma for the
-        # whole batch says, so the difference goes into its reward.
-        if len(short := np.flatnonzero((span < self.n_step) & ~terminated)):
-            owed = column((self.gamma ** span[short] - gamma).astype(np.float32))
-            rewards[column(short)] += owed * target_network(self.store.get(next_states[short])).amax(dim=1)
-        states, actions = self.store.get(self.state.take(picks)), column(self.action.take(picks))
-        return Batch(states, actions, rewards, self.store.get(next_states), column(terminated), gamma)
+    def look_ahead(self, steps: np.ndarray, games: np.ndarray, network: nn.Module) -> tuple[np.ndarray, np.ndarray]:
+        """Follow each game for up to n_step steps. Returns the discounted sum of the rewards, and how many there were.
+
+        A Q-value is what an action earns if the best play follows it. So this stops at the end of an episode, and
+        also before any action that `network` would not choose now: a later mistake is not this action's fault.
+        """
+        rewards = self.rewards[steps % self.rows, games]
+        lengths = np.ones(len(steps), int)
+        going = np.ones(len(steps), bool)
+        for ahead in range(1, self.n_step):
+            rows_before = (steps + ahead - 1) % self.rows
+            rows = (steps + ahead) % self.rows
+            going &= ~self.stopped[rows_before, games]
+            if not going.any():
+                break
+            going[going] = self.was_best_action(rows[going], games[going], network)
+            rewards[going] += self.gamma**ahead * self.rewards[rows[going], games[going]]
+            lengths[going] += 1
+        return rewards, lengths
+
+    def was_best_action(self, rows: np.ndarray, games: np.ndarray, network: nn.Module) -> np.ndarray:
+        states = self.store.get(self.states[rows, games])
+        best_actions = network(states).argmax(dim=1).cpu().numpy()
+        return self.actions[rows, games] == best_actions
+
+    def as_tensor(self, values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values).to(self.device)

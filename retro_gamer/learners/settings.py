@@ -1,14 +1,6 @@
 """The DQN's settings. docs/library.md explains each."""
 
-import math
-from dataclasses import dataclass, fields
-from numbers import Integral, Real
-from typing import Any
-
-from retro_gamer._support.errors import RetroGamerError, refuse_unknown
-
-FRACTIONS = {"gamma", "min_epsilon", "target_rate"}
-DEVICES = ("auto", "cpu", "cuda", "mps")
+from dataclasses import dataclass
 
 
 @dataclass
@@ -18,51 +10,42 @@ class Settings:
     steps: int | None = None
     episodes: int | None = None
 
+    # What lesson 5's loop has too.
     hidden_sizes: tuple[int, ...] = (128, 64)
     learning_rate: float = 0.002
-    gamma: float = 0.95
-    n_step: int = 3
-    batch_size: int | None = None  # 256 for an MLP, 64 for a CNN
-    target_rate: float = 0.015
-    min_epsilon: float = 0.002
-    exploration_steps: int = 8_000
+    gamma: float = 0.975
+    batch_size: int = 256  # the trainer makes it 64 for a CNN
     replay_size: int = 200_000
+    max_steps: int = 2_000  # the trainer makes it the environment's own limit, if there is one
+
+    # What dqn.py adds.
     games: int = 32
-    max_steps: int = 2_000
+    exploration_steps: int = 8_000
+    min_epsilon: float = 0.002
+    learning_starts: int = 500
+    n_step: int = 3
+    double: bool = True
+    scale_rewards: bool = True
+    optimizer: str = "adam"
+    weight_decay: float = 0.2
+    slow_down: bool = True
+    target_rate: float = 0.03
+
+    # What networks.py and sparse.py add.
+    dueling: bool = True
+    scale_inputs: bool = True
+    blank_board: bool = True
+    sparse: bool = True
 
     seed: int = 0
     threads: int = 1
     device: str = "auto"
 
-    @classmethod
-    def from_keywords(cls, keywords: dict[str, Any]) -> "Settings":
-        refuse_unknown(keywords, (field.name for field in fields(cls)))
-        return cls(**keywords)
+    @property
+    def least_capacity(self) -> int:
+        """Room for each game's last n_step steps, twice over."""
+        return 2 * self.games * (self.n_step + 2)
 
-    def __post_init__(self) -> None:
-        for field in fields(self):
-            name, value = field.name, getattr(self, field.name)
-            if value is None and field.default is None:
-                continue
-            if name == "device":
-                valid, wanted = value in DEVICES, f"one of {', '.join(DEVICES)}"
-            elif name == "hidden_sizes":
-                valid = isinstance(value, list | tuple) and len(value) > 0 and all(_count(size) for size in value)
-                value, wanted = valid and tuple(map(int, value)), "a list of layer widths, such as (128, 64)"
-            elif name in FRACTIONS or name in ("seconds", "learning_rate"):
-                number = float(value) if isinstance(value, Real) else math.nan
-                valid = 0 <= number <= 1 if name in FRACTIONS else 0 < number < math.inf
-                value, wanted = number, "from 0 to 1" if name in FRACTIONS else "a number above 0"
-            else:
-                least = 0 if name == "seed" else 1
-                valid = _count(value, least)
-                value, wanted = valid and int(value), f"a whole number, {least} or more"
-            if not valid:
-                raise RetroGamerError(
-                    f"The setting {name} is not valid.", f"It is {getattr(self, name)!r}.", f"Make it {wanted}."
-                )
-            setattr(self, name, value)
-
-
-def _count(value: Any, least: int = 1) -> bool:
-    return isinstance(value, Integral) and int(value) >= least
+    @property
+    def capacity(self) -> int:
+        return max(self.replay_size, self.least_capacity)

@@ -1,4 +1,10 @@
-"""A one-hot board is nearly all zeros. On a CPU we store, and multiply by, only the numbers that are not."""
+"""A one-hot board is nearly all zeros, so a CPU does well to multiply by only the numbers that are not.
+
+This changes the speed and nothing else, and sparse=False switches it off. You can skip this file.
+
+A sparse matrix here is three arrays. `values` are the numbers that are not 0, row after row, and `columns` says where
+in its row each one is. Row i's are those from starts[i] up to starts[i + 1].
+"""
 
 import warnings
 from typing import Any
@@ -6,82 +12,85 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag
+
+SHORTEST = 200  # numbers in an observation
+MOST_NON_ZEROS = 0.15  # as a share of them
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
 
 
+def is_mostly_zeros(observations: np.ndarray) -> bool:
+    """Whether they are long enough, and empty enough, for this to pay."""
+    is_long = observations.shape[1] > SHORTEST
+    return is_long and observations.dtype != np.uint8 and bool((observations != 0).mean() < MOST_NON_ZEROS)
+
+
+def find_non_zeros(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Returns starts, columns and values."""
+    rows, length = matrix.shape
+    places = np.flatnonzero(matrix != 0)
+    starts = places.searchsorted(np.arange(rows + 1) * length)
+    return starts, places % length, matrix.ravel()[places]
+
+
+def sparse_tensor(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, length: int) -> Tensor:
+    shape = (len(starts) - 1, length)
+    return torch.sparse_csr_tensor(
+        torch.from_numpy(starts), torch.from_numpy(columns), torch.from_numpy(values), shape, check_invariants=False
+    )
+
+
 class FirstLayer(nn.Module):
-    """A linear layer that takes ordinary or sparse input. `weight[i]` is what input i adds to the output."""
+    """A linear layer, (inputs * scale) @ weight + bias, that also takes a sparse tensor.
+
+    With `skips_zeros`, it finds the zeros in an ordinary tensor too.
+    """
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.weight, self.bias = nn.Parameter(torch.zeros(inputs, outputs)), nn.Parameter(torch.zeros(outputs))
+        self.weight = nn.Parameter(torch.zeros(inputs, outputs))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+        self.skips_zeros = False
 
-    def forward(self, x: Tensor, scale: Tensor) -> Tensor:
-        """`scale` multiplies each input first."""
-        if not x.is_sparse_csr:
-            return torch.addmm(self.bias, x * scale, self.weight)
-        columns = x.col_indices()
-        return (
-            _SparseProduct.apply(self.weight, x.crow_indices(), columns, x.values() * scale.take(columns)) + self.bias
-        )
+    def forward(self, inputs: Tensor, scale: Tensor) -> Tensor:
+        if inputs.is_sparse_csr:
+            starts = inputs.crow_indices().numpy()
+            columns = inputs.col_indices().numpy()
+            values = inputs.values().numpy()
+        elif self.skips_zeros and inputs.ndim == 2 and not inputs.requires_grad:
+            starts, columns, values = find_non_zeros(inputs.numpy())
+        else:
+            return nn.functional.linear(inputs * scale, self.weight.T, self.bias)
+        scaled_values = values * scale.numpy()[columns]
+        return _SparseProduct.apply(self.weight, starts, columns, scaled_values) + self.bias
 
 
 class _SparseProduct(torch.autograd.Function):
-    """x @ weight. Its gradient is the same kind of sum with x transposed, which is quicker than torch's own."""
+    """matrix @ weight. Its gradient is the same kind of product with the matrix transposed, which torch is slow at."""
 
     @staticmethod
-    def forward(ctx: Any, weight: Tensor, starts: Tensor, columns: Tensor, values: Tensor) -> Tensor:
-        ctx.x = len(weight), starts.numpy(), columns.numpy(), values.numpy()
-        return _weighted_sums(weight.detach(), starts, columns, values)
+    def forward(ctx: Any, weight: Tensor, starts: np.ndarray, columns: np.ndarray, values: np.ndarray) -> Tensor:
+        ctx.matrix = (starts, columns, values)
+        ctx.length = len(weight)
+        return _multiply(starts, columns, values, weight.detach())
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
-        inputs, starts, columns, values = ctx.x
-        order = np.argsort(columns.astype(np.min_scalar_type(inputs)), kind="stable")  # a radix sort, on small types
-        rows = np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
-        column_starts = np.bincount(columns + 1, minlength=inputs + 1).cumsum()
-        transposed = map(torch.from_numpy, (column_starts, rows[order], values[order]))
-        return _weighted_sums(gradients[0].contiguous(), *transposed), None, None, None
+        starts, columns, values = ctx.matrix
+        rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        small_columns = columns.astype(np.min_scalar_type(ctx.length))  # numpy sorts small integers much faster
+        by_column = np.argsort(small_columns, kind="stable")
+        column_starts = np.bincount(columns + 1, minlength=ctx.length + 1).cumsum()
+        gradient = _multiply(column_starts, rows[by_column], values[by_column], gradients[0].contiguous())
+        return gradient, None, None, None
 
 
-def _weighted_sums(table: Tensor, starts: Tensor, picks: Tensor, weights: Tensor) -> Tensor:
-    return embedding_bag(picks, table, starts, mode="sum", per_sample_weights=weights, include_last_offset=True)
-
-
-class SparseStore:
-    """Observations by number, as their non-zero entries, in a ring. `oldest` is the first that is still there."""
-
-    def __init__(self, length: int, capacity: int, memory: int, dense: bool) -> None:
-        self.length, self.dense, self.count, self.oldest, self.written = length, dense, 0, 0, 0
-        entries = min(capacity * length, memory // 8)
-        self.columns, self.values = np.empty(entries, np.int32), np.empty(entries, np.float32)
-        self.starts, self.sizes = np.zeros(capacity, np.int64), np.zeros(capacity, np.int64)
-
-    def add(self, observations: np.ndarray) -> np.ndarray:
-        found = np.flatnonzero(observations != 0)
-        rows, columns = np.divmod(found, self.length)
-        places = np.arange(self.written, self.written + len(found)) % len(self.values)
-        self.columns[places], self.values[places] = columns, observations.ravel()[found]
-        numbers, sizes = (
-            np.arange(self.count, self.count + len(observations)),
-            np.bincount(rows, minlength=len(observations)),
-        )
-        slots = numbers % len(self.starts)
-        self.starts[slots], self.sizes[slots] = self.written + sizes.cumsum() - sizes, sizes
-        self.count, self.written = self.count + len(observations), self.written + len(found)
-        self.oldest = max(self.oldest, self.count - len(self.starts))
-        while self.starts[self.oldest % len(self.starts)] < self.written - len(self.values):
-            self.oldest += 1
-        return numbers
-
-    def get(self, numbers: np.ndarray) -> Tensor:
-        slots = numbers % len(self.starts)
-        sizes, starts = self.sizes[slots], np.zeros(len(numbers) + 1, np.int64)
-        np.cumsum(sizes, out=starts[1:])
-        places = np.repeat(self.starts[slots] % len(self.values) - starts[:-1], sizes) + np.arange(starts[-1])
-        parts = starts, self.columns.take(places, mode="wrap").astype(np.int64), self.values.take(places, mode="wrap")
-        rows, columns, values = map(torch.from_numpy, parts)
-        x = torch.sparse_csr_tensor(rows, columns, values, (len(numbers), self.length), check_invariants=False)
-        return x.to_dense() if self.dense else x
+def _multiply(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, table: Tensor) -> Tensor:
+    return nn.functional.embedding_bag(
+        torch.from_numpy(columns),
+        table,
+        torch.from_numpy(starts),
+        mode="sum",
+        per_sample_weights=torch.from_numpy(values),
+        include_last_offset=True,
+    )

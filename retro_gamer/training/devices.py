@@ -32,6 +32,21 @@ def choose_device(asked: str, spatial: bool, batch_size: int) -> tuple[torch.dev
     return torch.device("cpu"), f"a small MLP's sums take less time than sending them to {found[0]}"
 
 
+class OwnTorchRandom:
+    """Inside `with`, torch draws from this object's stream on the CPU. Outside, torch's is untouched."""
+
+    def __init__(self, seed: int) -> None:
+        self.state = torch.Generator().manual_seed(seed).get_state()
+
+    def __enter__(self) -> None:
+        self.outside = torch.get_rng_state()
+        torch.set_rng_state(self.state)
+
+    def __exit__(self, *exception: object) -> None:
+        self.state = torch.get_rng_state()
+        torch.set_rng_state(self.outside)
+
+
 @contextmanager
 def tuned(threads: int) -> Iterator[None]:
     """Adam's averages for idle weights decay into denormal numbers, which a CPU is very slow at: flush them to 0."""

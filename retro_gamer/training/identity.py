@@ -1,97 +1,83 @@
-"""What fixes a network's shape and meaning. Checkpoints record it, and a run resumes only if it is unchanged."""
+"""A run's identity is whatever gives its numbers their meaning. It resumes only if that has not changed."""
 
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from retro_gamer._support.errors import RetroGamerError
-from retro_gamer.environments.vector import World
-from retro_gamer.learners.networks import QNetwork
 
-SAMPLE_GAMES, SAMPLE_TURNS, SAMPLE_NUMBERS = 4, 250, 4_000_000
 WHY = {
-    "actions": "Each of the network's outputs stands for one action, by its position.",
+    "actions": "Each value that the agent has learned belongs to one action.",
     "reward": "Every value that the network has learned is a forecast of that reward.",
     "spatial": "A CNN and an MLP have different layers.",
     "hidden_sizes": "The saved weights fit only layers of the same size.",
+    "network": "The saved weights fit only a network with the same layers.",
     "character_set": "Each input stands for one character in one cell, by its position.",
     "board": "Each input stands for one cell of the board (planes, height, width), by its position.",
     "observe_state": "Each input after the board stands for one key, by its position.",
     "observation_length": "The network has one input for each number in the observation.",
     "turns_per_step": "The network learned what a key does over that many turns.",
-    "gamma": "Every value that the network has learned is discounted by it.",
+    "gamma": "Every value that the agent has learned is discounted by it.",
     "observation": "On the same seeded games, the observation function (or the game) now gives other numbers, "
     "and the network learned what the old ones meant.",
     "rewards": "On the same seeded games, the same keys now earn other rewards, and every value that the network "
     "has learned is a forecast of the old ones.",
 }
+OTHERWISE = "The run was trained that way so far."
 FINGERPRINTS = ("observation", "rewards")
-
-
-class Sample(NamedTuple):
-    """Random play, the same every time."""
-
-    observations: np.ndarray
-    rewards: np.ndarray
-    endings: np.ndarray
-
-
-def take_sample(world: World) -> Sample:
-    keys = np.random.RandomState(0)  # unlike a Generator's, its numbers are the same in every release of numpy
-    observations, rewards, endings = [world.start(SAMPLE_GAMES, 0, SAMPLE_TURNS)], [], []
-    for _ in range(max(2, min(SAMPLE_TURNS, SAMPLE_NUMBERS // observations[0].size))):
-        turn = world.step(keys.randint(len(world.actions), size=SAMPLE_GAMES))
-        observations.append(turn.observations)
-        rewards.append(turn.rewards)
-        endings.append(turn.terminated)
-    return Sample(*map(np.concatenate, (observations, rewards, endings)))
+LEARNERS = {"dqn": "a DQN", "q_learning": "a Q-table"}
 
 
 def fingerprint(numbers: np.ndarray) -> list[float]:
-    """A few weighted sums. Unlike a hash, they survive another machine's rounding."""
-    weights = np.random.RandomState(1)
-    rows, columns = (weights.uniform(-1, 1, (size, 4)) for size in numbers.shape)
-    return ((numbers @ columns) * rows).sum(axis=0).tolist()
+    """A few weighted sums of a 2-D array. Unlike a hash, they survive another machine's rounding."""
+    rng = np.random.RandomState(1)
+    row_weights = rng.uniform(-1, 1, (numbers.shape[0], 4))
+    column_weights = rng.uniform(-1, 1, (numbers.shape[1], 4))
+    return ((numbers @ column_weights) * row_weights).sum(axis=0).tolist()
 
 
-def identify(world: World, sample: Sample, hidden_sizes: tuple[int, ...], gamma: float) -> dict[str, Any]:
-    """The fingerprints are None for a game that a seed does not fix: its outputs cannot be compared."""
-    prints, again = (
-        [fingerprint(s.observations), fingerprint(s.rewards[:, None])] for s in (sample, take_sample(world))
-    )
-    return world.meaning() | {
-        "actions": world.actions,
-        "spatial": world.spatial,
-        "hidden_sizes": list(hidden_sizes),
-        "board": list(world.board),
-        "observation_length": world.length,
-        "gamma": gamma,
-        **{name: now if prints == again else None for name, now in zip(FINGERPRINTS, prints, strict=True)},
-    }
-
-
-def build_network(identity: dict[str, Any]) -> QNetwork:
-    shape = (identity[name] for name in ("observation_length", "board", "spatial", "hidden_sizes"))
-    return QNetwork(*shape, len(identity["actions"]))  # type: ignore[call-arg]
-
-
-def same_outputs(saved: list[float] | None, now: list[float] | None) -> bool:
+def same_fingerprint(saved: list[float] | None, now: list[float] | None) -> bool:
+    """A game that a seed does not fix has none, and gets the benefit of the doubt."""
     return saved is None or now is None or np.allclose(saved, now, rtol=1e-5, atol=1e-5)
 
 
-def refuse_changes(saved: dict[str, Any], now: dict[str, Any], observer: str, folder: object) -> None:
-    changed = [name for name in WHY if name not in FINGERPRINTS and saved.get(name) != now.get(name)]
-    changed = changed or [name for name in FINGERPRINTS if not same_outputs(saved[name], now[name])]
-    if changed:
-        labels = {"observation": f"the output of the observation function ({observer})", "rewards": "the reward"}
-
-        def value(identity: dict[str, Any], name: str) -> str:
-            return f"fingerprint {identity[name][0]:.7g}" if name in FINGERPRINTS else repr(identity.get(name))
-
+def require_learner(record: dict[str, Any], learner: str, folder: Path) -> None:
+    if record["learner"] != learner:
+        found = LEARNERS.get(record["learner"], record["learner"])
         raise RetroGamerError(
-            f"This run cannot be resumed: {labels.get(changed[0], changed[0])} has changed.",
-            "\n\n".join(
-                f"{name} was {value(saved, name)}, and is now {value(now, name)}.\n{WHY[name]}" for name in changed
-            ),
-            f"Change it back, or start again with --fresh (in Python, fresh=True), which sets {folder} aside.",
+            f"This run holds {found}.",
+            f"It is in {folder}, and this needs one that holds {LEARNERS.get(learner, learner)}.",
+            "Choose another folder. In Python, QTrainer(env, run_dir=...) opens a Q-table, and TrainedPolicy a DQN.",
         )
+
+
+def refuse_changes(saved_record: dict[str, Any], record: dict[str, Any], folder: Path) -> None:
+    require_learner(saved_record, record["learner"], folder)
+    saved = saved_record["identity"]
+    now = record["identity"]
+    names = [name for name in WHY | now if name not in FINGERPRINTS]
+    changed = [name for name in names if saved.get(name) != now.get(name)]
+    if not changed:  # any of those would change the fingerprints too, and is easier to understand
+        changed = [name for name in FINGERPRINTS if not same_fingerprint(saved.get(name), now.get(name))]
+    if not changed:
+        return
+    labels = {
+        "observation": f"the output of the observation function ({record.get('observer')})",
+        "rewards": "the reward",
+    }
+    paragraphs = [
+        f"{name} was {_shown(saved, name)}, and is now {_shown(now, name)}.\n{WHY.get(name, OTHERWISE)}"
+        for name in changed
+    ]
+    raise RetroGamerError(
+        f"This run cannot be resumed: {labels.get(changed[0], changed[0])} has changed.",
+        "\n\n".join(paragraphs),
+        f"Change it back, or start again with --fresh (in Python, fresh=True), which sets {folder} aside.",
+    )
+
+
+def _shown(identity: dict[str, Any], name: str) -> str:
+    if name in FINGERPRINTS:
+        return f"fingerprint {identity[name][0]:.7g}"
+    return repr(identity.get(name))

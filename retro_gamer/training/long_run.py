@@ -1,9 +1,9 @@
 """For a lesson's optional long cell."""
 
 import os
-import time
 from collections.abc import Callable
 
+from retro_gamer._support.errors import require_amount
 from retro_gamer.training.dqn_trainer import DQNTrainer
 
 TRIAL_SECONDS = 3
@@ -11,17 +11,13 @@ TRIAL_SECONDS = 3
 
 def long_run(make_trainer: Callable[[], DQNTrainer], steps: int, even_on_cpu: bool = False) -> None:
     """Train until the run has `steps` in all. On a CPU, first say what that will cost, and stop unless told to go on."""
+    require_amount("steps", steps)
     if "NBGRADER_EXECUTION" in os.environ:
         print("Skipped while grading.")
         return
     trainer = make_trainer()
     if trainer.device.type == "cpu" and trainer.steps < steps:
-        trainer.train(
-            steps=1000, seconds=TRIAL_SECONDS, save=False
-        )  # before the updates begin, it is misleadingly quick
-        before, start = trainer.steps, time.perf_counter()
-        trainer.train(seconds=TRIAL_SECONDS)
-        minutes = max(0, steps - trainer.steps) * (time.perf_counter() - start) / (trainer.steps - before) / 60
+        minutes = _seconds_per_step(trainer) * max(0, steps - trainer.steps) / 60
         print(f"This kernel has no GPU. On its CPU, reaching {steps:,} steps will take about {minutes:.0f} minutes.")
         if not even_on_cpu:
             print(
@@ -31,3 +27,11 @@ def long_run(make_trainer: Callable[[], DQNTrainer], steps: int, even_on_cpu: bo
     if trainer.steps < steps:
         trainer.train(steps=steps - trainer.steps)
     print(f"The run has {trainer.steps:,} steps.")
+
+
+def _seconds_per_step(trainer: DQNTrainer) -> float:
+    trainer.train(steps=1000, seconds=TRIAL_SECONDS, save=False)  # before the nudges begin, it is misleadingly quick
+    steps_before = trainer.steps
+    seconds_before = trainer.seconds
+    trainer.train(seconds=TRIAL_SECONDS)
+    return (trainer.seconds - seconds_before) / (trainer.steps - steps_before)

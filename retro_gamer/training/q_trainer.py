@@ -1,45 +1,36 @@
-"""The training loop for a Q-table. The choosing and the learning are the student's two functions."""
+"""Q-learning, ready to use: with its arguments checked, a budget, test games and, if you like, a run folder."""
 
-import copy
-import random
-import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from retro_gamer._support.errors import RetroGamerError
+from retro_gamer._support.errors import RetroGamerError, require_amount
+from retro_gamer.environments.either_kind import describe_environment, numbered_actions, own_copy, step_limit
 from retro_gamer.environments.game_environment import GameEnvironment
+from retro_gamer.environments.rollout import Episode
+from retro_gamer.environments.states import as_state
+from retro_gamer.learners import q_learning
+from retro_gamer.learners.q_learning import QLearning, QTable
+from retro_gamer.training.evaluation import FIRST_TEST_SEED, evaluate
+from retro_gamer.training.progress import Budget
+from retro_gamer.training.q_learner import QLearner
+from retro_gamer.training.run_folder import Folder, Run
+from retro_gamer.training.trainer import Trainer
 
-GAME_OVER = "game over"  # the next_state after a real ending: nothing updates it, so its values stay 0
-FIRST_TEST_SEED = 1_000_000
-QTable = dict[tuple[Any, Any], float]
-
-
-class Step(NamedTuple):
-    state: Any
-    action: Any
-    reward: float
-    next_state: Any
-
-
-class Episode(NamedTuple):
-    reward: float
-    steps: int
-    ended: bool  # False when only the step cap stopped it
+DEFAULT_MAX_STEPS = 100
+FRACTIONS = ("alpha", "gamma", "epsilon", "epsilon_decay", "min_epsilon")
 
 
-class QTrainer:
+class QTrainer(QLearning):
     """Fills `q_table` by playing a GameEnvironment, or a Gymnasium environment with discrete actions.
 
-    After each episode epsilon is multiplied by `epsilon_decay`, down to `min_epsilon`. `seed` fixes the games,
-    not the agent's draws: `random.seed` does that. With `sarsa`, `update_q` is given the next action in place of `actions`.
+    After each episode epsilon is multiplied by `epsilon_decay`, down to `min_epsilon`. `max_steps` is by default the
+    environment's own limit or, if it has none, 100. `seed` fixes the games, not the agent's draws: `random.seed` does
+    that. With `sarsa`, `update_q` is given the next action in place of `actions`. With `run_dir`, the table is saved
+    there, and the same call resumes it.
     """
-
-    state: Any
-    _episode: Episode
-    _planned: Any  # SARSA's next action
 
     def __init__(
         self,
@@ -52,84 +43,69 @@ class QTrainer:
         epsilon: float = 1.0,
         epsilon_decay: float = 0.998,
         min_epsilon: float = 0.05,
-        max_steps: int = 100,
+        max_steps: int | None = None,
         seed: int | None = None,
         sarsa: bool = False,
+        run_dir: Folder | None = None,
+        fresh: bool = False,
     ) -> None:
-        rates = {"alpha": alpha, "gamma": gamma, "epsilon": epsilon, "epsilon_decay": epsilon_decay}
-        for name, rate in {**rates, "min_epsilon": min_epsilon}.items():
-            if not (isinstance(rate, Real) and 0 <= float(rate) <= 1):
-                raise RetroGamerError(f"{name} cannot be {rate!r}.", "It is a fraction.", "Choose a value from 0 to 1.")
-        self.env, self._world = env, _World(env)
-        self.actions = self._world.actions
-        self.choose_action, self.update_q = choose_action or _BuiltIn.pick, update_q or _BuiltIn.learn
-        self.alpha, self.gamma, self.epsilon = alpha, gamma, epsilon
-        self.epsilon_decay, self.min_epsilon = epsilon_decay, min_epsilon
-        self.max_steps, self.seed, self.sarsa = max_steps, seed, sarsa
-        self.q_table: QTable = {}
-        self.episodes: list[Episode] = []
-        self.steps = 0
-        self._start_episode(seed)
-
-    def step(self) -> Step:
-        """Act once, and learn from what happened."""
-        state = self.state
-        action = self._choose(self.q_table, state, self.epsilon) if self._planned is None else self._planned
-        next_state, reward, ended, capped = self._world.step(action)
-        if ended:
-            next_state = GAME_OVER
-        if self.sarsa:
-            self._planned = action if ended else self._choose(self.q_table, next_state, self.epsilon)
-        look_ahead = self._planned if self.sarsa else list(self.actions)
-        self.state = next_state
-        self.steps += 1
-        self._episode = Episode(self._episode.reward + reward, self._episode.steps + 1, ended)
-        if ended or capped or self._episode.steps >= self.max_steps:
-            self.episodes.append(self._episode)
-            if self.epsilon > self.min_epsilon:
-                self.epsilon = max(self.min_epsilon, self.epsilon * self.epsilon_decay)
-            self._start_episode()
-        self.update_q(self.q_table, state, action, reward, next_state, look_ahead, self.alpha, self.gamma)
-        return Step(state, action, reward, next_state)
+        built_in_update = q_learning.update_sarsa if sarsa else q_learning.update_q
+        super().__init__(
+            env=env,
+            actions=_actions_of(env),
+            choose_action=choose_action or q_learning.choose_action,
+            update_q=update_q or built_in_update,
+            alpha=alpha,
+            gamma=gamma,
+            epsilon=epsilon,
+            epsilon_decay=epsilon_decay,
+            min_epsilon=min_epsilon,
+            max_steps=step_limit(env, DEFAULT_MAX_STEPS) if max_steps is None else max_steps,
+            sarsa=sarsa,
+        )
+        self._check_settings()
+        self.seed = seed
+        self.start_episode(seed)
+        if run_dir is None:
+            self._trainer = Trainer(QLearner(self))
+        else:
+            self._trainer = Trainer(QLearner(self), Run(run_dir), self._record())
+            self._trainer.open_run(fresh)
 
     def train(self, *, episodes: int | None = None, steps: int | None = None, seconds: float | None = None) -> None:
         """Go on training for this many more episodes, steps or seconds, whichever runs out first."""
-        if episodes is None and steps is None and seconds is None:
+        budget = Budget(seconds, steps, episodes)
+        if not budget.limits:
             raise RetroGamerError(
                 "train() needs a budget.", "Without one it would never stop.", "Call it as train(episodes=1000)."
             )
-        last_episode = np.inf if episodes is None else len(self.episodes) + episodes
-        last_step = np.inf if steps is None else self.steps + steps
-        deadline = np.inf if seconds is None else time.perf_counter() + seconds
-        while len(self.episodes) < last_episode and self.steps < last_step and time.perf_counter() < deadline:
-            self.step()
+        self._trainer.spend(budget)
 
     def evaluate(self, episodes: int = 100, seed: int = FIRST_TEST_SEED) -> list[Episode]:
         """Play greedily, on games seeded `seed`, `seed + 1`, ..., and learn nothing."""
-        world, q_table, results = _World(own_copy(self.env)), dict(self.q_table), []
-        for game_seed in range(seed, seed + episodes):
-            state, total, steps, ended, capped = world.reset(game_seed), 0.0, 0, False, False
-            while not (ended or capped) and steps < self.max_steps:
-                state, reward, ended, capped = world.step(self._choose(q_table, state, 0.0))
-                total, steps = total + reward, steps + 1
-            results.append(Episode(total, steps, ended))
-        return results
+        q_table = dict(self.q_table)  # a student's choose_action may add entries to the table that it is given
+
+        def policy(observation: Any) -> Any:
+            return self._checked_choice(q_table, as_state(observation), 0.0)
+
+        return evaluate(own_copy(self.env), policy, episodes, seed, self.max_steps)
 
     def get_action(self, game: Any) -> Any:
-        """The key to press in a retro game: `choose_action` with epsilon 0."""
-        return self._choose(self.q_table, _as_state(self.env.observe(game)), 0.0)
+        """`choose_action` with epsilon 0, in a retro game. For a Gymnasium environment, `game` is an observation."""
+        return self._checked_choice(self.q_table, self._state_of(game), 0.0)
 
     def q_values(self, game: Any) -> dict[Any, float]:
-        """The table's row for a retro game as it stands."""
-        state = _as_state(self.env.observe(game))
+        """The table's row for that game as it stands."""
+        state = self._state_of(game)
         return {action: self.q_table.get((state, action), 0.0) for action in self.actions}
 
-    def _start_episode(self, seed: int | None = None) -> None:
-        self.state = self._world.reset(seed)
-        self._episode = Episode(0.0, 0, False)
-        self._planned = None
+    def choose(self, state: Any) -> Any:
+        return self._checked_choice(self.q_table, state, self.epsilon)
 
-    def _choose(self, q_table: QTable, state: Any, epsilon: float) -> Any:
+    def _state_of(self, game: Any) -> Any:
+        return as_state(self.env.observe(game) if isinstance(self.env, GameEnvironment) else game)
+
+    def _checked_choice(self, q_table: QTable, state: Any, epsilon: float) -> Any:
         action = self.choose_action(q_table, state, list(self.actions), epsilon)
         if isinstance(action, np.ndarray) or action not in self.actions:
             raise RetroGamerError(
@@ -139,64 +115,33 @@ class QTrainer:
             )
         return self.actions[self.actions.index(action)]  # ours, not a numpy copy of it
 
+    def _check_settings(self) -> None:
+        require_amount("max_steps", self.max_steps)
+        for name in FRACTIONS:
+            value = getattr(self, name)
+            if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+                raise RetroGamerError(
+                    f"{name} cannot be {value!r}.", "It is a fraction.", "Choose a value from 0 to 1."
+                )
 
-class _World:
-    """Either kind of environment, with hashable states and with a cap told apart from an ending."""
-
-    def __init__(self, env: Any) -> None:
-        self.env, self.is_game = env, isinstance(env, GameEnvironment)
-        space: Any = getattr(env, "action_space", None)
-        if not self.is_game and type(space).__name__ != "Discrete":
-            raise RetroGamerError(
-                "A Q-table needs a list of actions.",
-                f"The action space of {env!r:.60} is {space}.",
-                "Pass a GameEnvironment, or a Gymnasium environment whose action space is Discrete.",
-            )
-        self.actions: list[Any] = env.actions if self.is_game else list(range(space.start, space.start + space.n))
-
-    def reset(self, seed: int | None) -> Hashable:
-        return _as_state(self.env.reset(seed) if self.is_game else self.env.reset(seed=seed)[0])
-
-    def step(self, action: Any) -> tuple[Hashable, float, bool, bool]:
-        observation, reward, ended, *rest = self.env.step(action)
-        return _as_state(observation), float(reward), bool(ended), bool(rest and rest[0])
+    def _record(self) -> dict[str, Any]:
+        identity = {
+            "environment": describe_environment(self.env),
+            "actions": self.actions,
+            "max_steps": float(self.max_steps),
+            "sarsa": bool(self.sarsa),
+        }
+        for name in FRACTIONS:
+            identity[name] = float(getattr(self, name))
+        return {"learner": "q_learning", "identity": identity}
 
 
-def own_copy(env: Any) -> Any:
-    """A second environment of either kind, so that playing in it leaves the first as it was."""
-    return env.copy() if isinstance(env, GameEnvironment) else copy.deepcopy(env)
-
-
-def _as_state(observation: Any) -> Hashable:
-    if isinstance(observation, np.ndarray | list):
-        observation = tuple(np.ravel(observation).tolist())
-    try:
-        hash(observation)
-    except TypeError as error:
+def _actions_of(env: Any) -> list[Any]:
+    actions = env.actions if isinstance(env, GameEnvironment) else numbered_actions(env)
+    if not actions:
         raise RetroGamerError(
-            "This observation cannot be a row of a Q-table.",
-            f"{observation!r:.80} can change, so it cannot be part of a dict's key.",
-            "Have the observation function return a tuple of numbers or strings.",
-        ) from error
-    return observation
-
-
-class _BuiltIn:
-    """What runs when you bring no functions of your own."""
-
-    @staticmethod
-    def ranking(table: QTable, row: Any, columns: Sequence[Any]) -> list[tuple[float, Any]]:
-        return sorted([(-table.get((row, column), 0.0), column) for column in columns])
-
-    @classmethod
-    def pick(cls, table: QTable, row: Any, columns: Sequence[Any], chance: float) -> Any:
-        ranking = cls.ranking(table, row, columns)
-        leaders = sum(cost == ranking[0][0] for cost, _ in ranking)
-        return ranking[random.randrange(len(ranking) if random.random() < chance else leaders)][1]
-
-    @classmethod
-    def learn(cls, table: QTable, *experience: Any) -> None:
-        row, column, gain, next_row, columns, rate, discount = experience
-        cost, _ = cls.ranking(table, next_row, columns if isinstance(columns, list) else [columns])[0]
-        parts = {"kept": (1 - rate) * table.get((row, column), 0.0), "now": rate * gain, "on": -rate * discount * cost}
-        table[row, column] = sum(parts.values())
+            "A Q-table needs a list of actions.",
+            f"The action space of {env!r:.60} is {getattr(env, 'action_space', None)}.",
+            "Pass a GameEnvironment, or a Gymnasium environment whose action space is Discrete.",
+        )
+    return actions

@@ -107,7 +107,9 @@ function drawBars(panel) {
 }
 
 function drawImage(panel) {
-  return [make("img", { src: `data:image/png;base64,${panel.png}`, alt: panel.title, class: "rg-image" })];
+  const size = panel.width < 252 ? "rg-image rg-magnified" : "rg-image";
+  const { width, height } = panel; // with these, the page keeps its layout while a frame is being decoded
+  return [make("img", { src: `data:image/png;base64,${panel.png}`, alt: panel.title, class: size, width, height, decoding: "sync" })];
 }
 
 const DRAW = { image: drawImage, grid: drawGrid, table: drawTable, curve: drawCurve, bars: drawBars };

@@ -43,7 +43,8 @@ class Live(anywidget.AnyWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.running, self.problem = False, ""
+        self.running = False
+        self.problem = ""
         self.buttons: dict[str, Callable[[], None]] = {}
         self.sliders: dict[str, Slider] = {}
         self.game_keys: dict[str, str] = {}  # the keys that it listens to -> their on-screen labels
@@ -67,6 +68,10 @@ class Live(anywidget.AnyWidget):
 
     def slide(self, name: str, value: float) -> None:
         self.sliders[name].value = value
+
+    def caption(self) -> str:
+        """What stands for it where only text can be shown."""
+        return type(self).__name__
 
     def run_or_pause(self) -> None:
         self.running = not self.running
@@ -136,7 +141,7 @@ class Live(anywidget.AnyWidget):
             self.running = False
         self.redraw()
         picture = Picture([*self.frame["panels"], *([note(self.problem)] if self.problem else [])])
-        words = type(self).__name__ + f" stopped: {self.problem}" * bool(self.problem)
+        words = f"{self.caption()} stopped: {self.problem}" if self.problem else self.caption()
         bundle = {"image/png": base64.b64encode(picture._repr_png_()).decode(), "text/plain": words}
         if watched:
             live, _ = super()._repr_mimebundle_(**options) or ({}, {})

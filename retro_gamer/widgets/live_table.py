@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from retro_gamer.environments.either_kind import own_copy
+from retro_gamer.learners.q_learning import GAME_OVER, Step
 from retro_gamer.pictures import panels
 from retro_gamer.pictures.boards import layout_of, table_rows, value_board
-from retro_gamer.training.q_trainer import GAME_OVER, QTrainer, Step, own_copy
+from retro_gamer.training.q_trainer import QTrainer
 from retro_gamer.widgets.live import Live, Slider
 
 RATES = ("alpha", "gamma", "epsilon")

@@ -1,43 +1,70 @@
-"""Play any retro game in the notebook, and hand it to a trained agent and back."""
+"""Play a game in the notebook, and hand it to an agent and back."""
 
 from collections import deque
 from typing import Any
 
-import numpy as np
-
+from retro_gamer._support.errors import RetroGamerError
+from retro_gamer.environments.drawing import drawable, frame
+from retro_gamer.environments.either_kind import EnvironmentOrMaker, numbered_actions, steps_per_second
 from retro_gamer.environments.game_environment import GameEnvironment
+from retro_gamer.environments.rollout import Rollout
 from retro_gamer.pictures import panels
+from retro_gamer.pictures.observations import shortened, what_the_agent_sees
+from retro_gamer.pictures.rollouts import game_panel, q_value_panels
 from retro_gamer.widgets.live import Live, Slider
 
 HAND_OVER = "KEY_TAB"
 QUEUED_KEYS = 3  # enough for a quick U-turn, too few for a held key to pile up
+DIGITS = "0123456789"
 
 
 class Play(Live):
-    """`agent` is a QTrainer or a TrainedPolicy: it plays first, and TAB swaps who plays.
+    """A retro game, or a Gymnasium environment. There the digits are the actions, and the game waits for each.
 
-    With `show_observation`, the picture includes what an agent sees.
+    `agent` is a QTrainer, a TrainedPolicy, or any function from an observation to an action. It plays first, and TAB
+    swaps who plays. With `show_observation`, the picture includes what an agent sees.
     """
 
     def __init__(
-        self, env: GameEnvironment, agent: Any = None, *, show_observation: bool = False, seed: int | None = None
+        self, env: EnvironmentOrMaker, agent: Any = None, *, show_observation: bool = False, seed: int | None = None
     ) -> None:
         super().__init__()
-        self.env, self.agent, self.show_observation = env.copy(), agent, show_observation
+        self.env: Any = drawable(env)
+        self.agent = agent
         self.agent_plays = agent is not None
+        self.show_observation = show_observation
         self.pressed: deque[str] = deque(maxlen=QUEUED_KEYS)
-        self.game_keys = {key: panels.key_label(key) for key in env.actions}
+        self.actions_by_key = _actions_by_key(self.env)
+        if agent is None and not self.actions_by_key:
+            raise RetroGamerError(
+                "This environment cannot be played from the keyboard.",
+                f"Its action space is {getattr(self.env, 'action_space', None)}, and there are keys for ten numbered actions at most.",
+                "Give it an agent, as in Play(env, lambda observation: env.action_space.sample()).",
+            )
+        self.game_keys = {key: panels.key_label(key) for key in self.actions_by_key}
         self.buttons = {"Run": self.run_or_pause, "Step": self.step, "New game": self.new_game}
         if agent is not None:
-            self.game_keys[HAND_OVER] = "TAB: swap player"
             self.rehearsal_ticks = 30
+            if self.actions_by_key:
+                self.game_keys[HAND_OVER] = "TAB: swap player"
         self.new_game(seed)
-        speed = self.env.steps_per_second
+        if not self.rollout.is_retro:
+            frame(self.env)  # pygame must start on the main thread, and later pictures are drawn on another
+        speed = steps_per_second(self.env)
         self.sliders = {"steps per second": Slider(speed, min(1, speed), max(60, speed), 1)}
         self.seconds_per_tick = 1 / speed
 
+    @property
+    def observation(self) -> Any:
+        return self.rollout.observation
+
+    @property
+    def total(self) -> float:
+        return self.rollout.total_reward
+
     def new_game(self, seed: int | None = None) -> None:
-        self.running, self.observation, self.total = False, self.env.reset(seed), 0.0
+        self.running = False
+        self.rollout = Rollout(self.env, seed)
         self.pressed.clear()
 
     def slide(self, name: str, value: float) -> None:
@@ -45,7 +72,7 @@ class Play(Live):
         self.seconds_per_tick = 1 / value
 
     def run_or_pause(self) -> None:
-        if not self.env.game.playing:
+        if self.rollout.over:
             self.new_game()
         super().run_or_pause()
 
@@ -53,7 +80,7 @@ class Play(Live):
         if key == HAND_OVER and self.agent is not None:
             self.agent_plays = not self.agent_plays
             self.pressed.clear()
-        elif not self.agent_plays and self.env.game.playing:
+        elif not self.agent_plays and not self.rollout.over:
             self.pressed.append(key)
             self.running = True
 
@@ -62,45 +89,45 @@ class Play(Live):
         self.tick()
 
     def tick(self) -> None:
-        if self.env.game.playing:
-            human_key = self.pressed.popleft() if self.pressed else None
-            key = self.agent.get_action(self.env.game) if self.agent_plays else human_key
-            self.observation, reward, _ = self.env.step(key)
-            self.total += reward
-        self.running &= self.env.game.playing
+        if not self.rollout.over:
+            self.take_a_step()
+        if self.rollout.over:
+            self.running = False
+
+    def take_a_step(self) -> None:
+        if self.agent_plays:
+            self.rollout.play(self.agent)
+        elif self.pressed:
+            self.rollout.step(self.actions_by_key[self.pressed.popleft()])
+        elif self.rollout.is_retro:
+            self.rollout.step(None)
+        else:
+            self.running = False  # Gymnasium has no action for pressing nothing
 
     def draw(self) -> list[panels.Panel]:
-        game = self.env.game
-        who = "Game over" if not game.playing else "The agent is playing" if self.agent_plays else "You are playing"
-        shown = [panels.game_board(game, f"{who}: turn {game.turn_number}, reward {self.total:g}")]
-        if self.agent is not None:
-            shown.append(panels.q_bars(self.agent.q_values(game)))
-        lines = [",  ".join(f"{key}: {_short(value)}" for key, value in game.state.items())]
+        rollout = self.rollout
+        turn = self.env.game.turn_number if rollout.is_retro else rollout.steps
+        shown = [game_panel(rollout, f"{self.who_is_playing()}: turn {turn}, reward {self.total:g}")]
+        shown += q_value_panels(rollout, self.agent)
+        lines = []
+        if rollout.is_retro:
+            lines.append(",  ".join(f"{key}: {shortened(value)}" for key, value in self.env.game.state.items()))
         if self.show_observation:
-            board, numbers = self.split_observation()
+            board, words = what_the_agent_sees(rollout)
             shown += board
-            lines.append(f"The agent sees {numbers}")
+            lines.append(f"The agent sees {words}")
         return [*shown, panels.note("\n".join(lines))]
 
-    def split_observation(self) -> tuple[list[panels.Panel], str]:
-        """The board that is encoded in the observation, decoded again, and whatever comes after it."""
-        seen, characters, size = self.observation, self.env.metadata.character_set, self.env.metadata.board_size
-        if not isinstance(seen, np.ndarray):
-            return [], f"{seen!r:.300}"
-        board = []
-        if self.env.metadata.spatial and seen.dtype == np.uint8 and size and seen.size == 3 * size[0] * size[1]:
-            return [
-                panels.image("What the agent sees", seen.reshape(3, size[1], size[0]).transpose(1, 2, 0))
-            ], "that picture"
-        if characters and size and seen.ndim == 1 and len(seen) >= (length := len(characters) * size[0] * size[1]):
-            ones = np.argwhere(seen[:length].reshape(len(characters), size[1], size[0])).tolist()
-            cells = [
-                {"x": x, "y": y, "text": characters[c][:1], "ink": "#ffffff", "fill": "#263238"} for c, y, x in ones
-            ]
-            board, seen = [panels.grid("What the agent sees", *size, cells, paper="#263238")], seen[length:]
-        numbers = ", ".join(_short(value) for value in seen.ravel()[:40].tolist()) + ", ..." * (seen.size > 40)
-        return board, ("that board and " if board else "") + f"[{numbers}]"
+    def who_is_playing(self) -> str:
+        if self.rollout.terminated:
+            return "Game over"
+        if self.rollout.truncated:
+            return "Out of time"
+        return "The agent is playing" if self.agent_plays else "You are playing"
 
 
-def _short(value: Any) -> str:
-    return f"{value:.3g}" if isinstance(value, float) and abs(value) < 100 else f"{value!s:.60}"
+def _actions_by_key(env: Any) -> dict[str, Any]:
+    if isinstance(env, GameEnvironment):
+        return {key: key for key in env.actions}
+    actions = numbered_actions(env)
+    return dict(zip(DIGITS, actions, strict=False)) if len(actions) <= len(DIGITS) else {}

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from retro_gamer.environments.either_kind import own_copy
 from retro_gamer.pictures import panels
 from retro_gamer.pictures.boards import layout_of
-from retro_gamer.training.q_trainer import own_copy
 from retro_gamer.widgets.live import Live
 
 ARROW_KEYS = ["KEY_LEFT", "KEY_DOWN", "KEY_RIGHT", "KEY_UP"]

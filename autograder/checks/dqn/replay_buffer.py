@@ -24,7 +24,7 @@ class _Found(Exception):
 
 class ReplayBuffer(DrivenExercise):
     name, section, parameters = "ReplayBuffer", "Remembering", ("capacity",)
-    shortcuts = ["retro_gamer.learners.replay:Replay.add", "retro_gamer.learners.replay:Replay.sample"]
+    shortcuts = ["retro_gamer.learners.replay:ReplayBuffer.push", "retro_gamer.learners.replay:ReplayBuffer.sample"]
     cases = {
         "one transition": {"capacity": 3, "pushes": 1, "batch_size": 1},
         "too few for a batch": {"capacity": 3, "pushes": 1, "batch_size": 2},

@@ -175,7 +175,7 @@ class DQNLoss(DrivenExercise):
         ),
     }
     call = staticmethod(loss_and_gradients)
-    shortcuts = ["retro_gamer.learners.dqn:huber_loss"]
+    shortcuts = ["retro_gamer.learners.dqn:dqn_loss"]
 
     @staticmethod
     def rule(

@@ -75,7 +75,7 @@ class Sample:
 
 class ChooseAction(DrivenExercise):
     name, section = "choose_action", "Explore or exploit"
-    shortcuts = ["retro_gamer.training.q_trainer:_BuiltIn.pick"]
+    shortcuts = ["retro_gamer.learners.q_learning:choose_action"]
     cases = {
         "the best action is last": _choice([0, 9], 0),
         "the best action is first": _choice([9, 2], 0),

@@ -51,7 +51,7 @@ def _step(table: dict[Any, float], reward: float = 1, alpha: float = 0.5, gamma:
 class UpdateQ(DrivenExercise):
     name, section = "update_q", "The update rule"
     call = staticmethod(table_afterwards)
-    shortcuts = ["retro_gamer.training.q_trainer:_BuiltIn.learn"]
+    shortcuts = ["retro_gamer.learners.q_learning:update_q"]
     cases = {
         "an empty table": _step({}),
         "an old value": _step({("s", "left"): 2}),

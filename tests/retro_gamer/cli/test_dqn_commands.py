@@ -4,12 +4,13 @@ import json
 import os
 import subprocess
 
+import gymnasium as gym
 import numpy as np
 import pexpect
 import pytest
-from support.training import cli, trainer_for
+from support.training import cli, trainer_for, write_endless_game
 
-from retro_gamer import GameEnvironment, TrainedPolicy
+from retro_gamer import DQNTrainer, GameEnvironment, TrainedPolicy
 from retro_gamer.training.run_folder import Run
 
 FEATURES = (
@@ -62,9 +63,23 @@ def test_eval_agrees_with_playing_through_the_public_interface(here):
 @pytest.mark.slow
 def test_tab_hands_control_to_the_agent_in_a_terminal(here, monkeypatch):
     monkeypatch.setenv("TERM", "xterm-256color")
-    trainer_for("run", "babysnake", {"observation_function": None}).train(steps=64)
+    write_endless_game(here)
+    trainer_for("run", "game.py").train(steps=64)
     child = pexpect.spawn("retro-gamer play run", encoding="utf-8", timeout=60)
     for said, key in [("You are playing", "\t"), ("The agent is playing", "\t"), ("You are playing", "\x1b")]:
         child.expect(said)
         child.send(key)
     child.expect("Reward:")
+
+
+def test_train_keeps_a_runs_seed_and_learning_rate(here):
+    cli("train", "snake20", "--run", "run", "--steps", 32, "--seed", 7, "--learning-rate", 0.01)
+    cli("train", "snake20", "--run", "run", "--steps", 64)
+    said = cli("info", "run").output
+    assert "96 steps" in said and "seed=7" in said and "learning_rate=0.01," in said
+
+
+def test_a_gymnasium_run_is_filmed_but_not_played_in_a_terminal(here):
+    DQNTrainer(gym.make("CartPole-v1"), "run", quiet=True).save()
+    assert "--gif" in cli("watch", "run").output
+    assert cli("watch", "run", "--gif", "film.gif").exit_code == 0 and (here / "film.gif").exists()

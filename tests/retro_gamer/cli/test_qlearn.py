@@ -4,6 +4,7 @@ import pexpect
 import pytest
 from click.testing import CliRunner
 from support.answers import CHOOSE_ACTION, UPDATE_Q
+from support.training import write_endless_game
 
 from retro_gamer.cli import main
 
@@ -23,9 +24,10 @@ def test_qlearn_runs_a_students_file(here, code, exit_code, says):
 
 
 @pytest.mark.slow
-def test_qlearn_watches_in_a_real_terminal(monkeypatch):
+def test_qlearn_watches_in_a_real_terminal(here, monkeypatch):
+    write_endless_game(here)
     monkeypatch.setenv("TERM", "xterm-256color")
-    child = pexpect.spawn("retro-gamer qlearn babysnake --episodes 300", encoding="utf-8", timeout=60)
+    child = pexpect.spawn("retro-gamer qlearn game.py --episodes 3", encoding="utf-8", timeout=60)
     child.expect("The agent is playing")
     child.expect("score: 2")
     child.send("\t")

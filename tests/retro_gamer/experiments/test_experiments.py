@@ -2,9 +2,12 @@
 
 import json
 import random
+import subprocess
+import sys
 
 import gymnasium as gym
 import nbformat
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from nbclient import NotebookClient
@@ -168,3 +171,51 @@ def test_a_bad_setting_is_explained(here, change):
         main, ["compare", "babysnake", "--variant", change, "--jobs", "1"], catch_exceptions=False
     )
     assert result.exit_code == 1 and "gamma" in result.output
+
+
+@pytest.mark.parametrize("interrupt_at", [0, 4])
+def test_an_interrupted_sweep_has_no_winner_until_it_is_finished(here, interrupt_at):
+    calls = []
+
+    def trial(seed, gain):
+        calls.append(seed)
+        if len(calls) == interrupt_at + 1:
+            raise KeyboardInterrupt
+        return seed + gain
+
+    with pytest.warns(UserWarning, match="Interrupted"):
+        results = sweep(trial, range(3), "gain", [0, 5, 1], workers=1)
+    with pytest.raises(RetroGamerError, match=f"(?s)no winner yet.*after {interrupt_at} of its 9"):
+        max(results, key=lambda gain: results[gain].summary["mean"])
+    assert "interrupted" in repr(results)
+    results.finish(workers=1)
+    assert max(results, key=lambda gain: results[gain].summary["mean"]) == 5 and len(calls) == 10
+
+
+def test_an_interrupted_comparison_has_no_verdict_and_is_not_logged(here):
+    variant = made([11, 12, 13])
+    variant.interrupted = True
+    assert compare(made([1, 2, 3]), variant, log="log.jsonl").verdict.startswith("none")
+    assert not read_log("log.jsonl")
+
+
+@pytest.mark.slow
+def test_torch_is_seeded_even_if_the_trial_is_the_first_to_import_it():
+    code = """
+from retro_gamer.experiments import run_seeds
+def trial(seed):
+    import random, torch
+    return torch.rand(1).item() + random.random()
+first, second = (run_seeds(trial, range(3), workers=1).scores for _ in range(2))
+assert first == second and len(set(first)) == 3
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_test_games_are_seen_as_the_training_games_were():
+    env = GameEnvironment.load("snake20")
+    counting_steps = env.paid_by(lambda game: game.turn_number)
+    settings = {"steps": 32, "test_games": 1, "max_steps": 4}
+    trial = dqn_trial(0, env, observation_function=lambda game: np.ones(3), test_env=counting_steps, **settings)
+    assert trial.returns == [4]

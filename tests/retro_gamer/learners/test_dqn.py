@@ -1,12 +1,17 @@
-"""The DQN learns what it should, and objects to what it cannot read."""
+"""The DQN learns what it should, and each of its additions can be switched off."""
+
+import ast
+import re
 
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
+from support.small_games import SmallGame
 from support.training import OneState, mean, trainer_for
 
 from retro_gamer import DQNTrainer, TrainedPolicy
+from retro_gamer.learners import dqn, networks
 from retro_gamer.training import devices
 
 
@@ -30,15 +35,15 @@ def test_a_cap_is_not_an_ending(tmp_path, flags, max_steps, value):
 
 
 @pytest.mark.slow
-def test_snake_passes_1000_in_40000_steps(tmp_path):
-    trainer_for(tmp_path, steps=40_000).train()
+def test_snake_passes_1000_in_25000_steps(tmp_path):
+    trainer_for(tmp_path, steps=25_000).train()
     assert mean(TrainedPolicy(tmp_path)) > 1000 > 100 > mean(TrainedPolicy(tmp_path, "first"))
     assert "[INIT] MLP: 1736 → 128 → 64 → 5" in (tmp_path / "log.txt").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
 def test_cartpole_learns(tmp_path):
-    DQNTrainer.from_gymnasium(lambda: gym.make("CartPole-v1"), tmp_path, quiet=True).train(steps=40_000)
+    DQNTrainer(gym.make("CartPole-v1"), tmp_path, quiet=True).train(steps=40_000)
     assert mean(TrainedPolicy(tmp_path)) > 120
 
 
@@ -71,12 +76,37 @@ def test_a_cnn_learns_from_images_and_its_run_opens_on_the_cpu(tmp_path, device)
     DQNTrainer.from_gymnasium(Lamp, tmp_path, device="cpu", quiet=True).train(steps=1000)
 
 
-def test_a_students_loss_is_used_and_its_targets_carry_no_gradient(tmp_path):
-    seen = []
+SWITCHED_OFF = {
+    "games": 1, "min_epsilon": 1, "learning_starts": 0, "n_step": 1, "double": False, "scale_rewards": False, "optimizer": "sgd",
+    "weight_decay": 0, "slow_down": False, "target_rate": 1, "dueling": False, "scale_inputs": False, "blank_board": False,
+}  # fmt: skip
 
-    def loss(batch, network, target_network):
-        seen.append((target_network(batch.next_states).requires_grad, batch.terminated.dtype, batch.states.shape))
-        return network(batch.states).mean()
 
-    trainer_for(tmp_path, loss=loss).train(steps=600)
-    assert set(seen) == {(False, torch.bool, (256, 1736))}
+def test_the_additions_that_the_source_names_are_these():
+    named = re.findall(r"  (\w+)=(\S+)$", dqn.__doc__ + networks.__doc__, re.MULTILINE)
+    assert {name: ast.literal_eval(value) for name, value in named} == SWITCHED_OFF
+
+
+def values_after_training(folder, **settings):
+    trainer_for(folder, **{"learning_starts": 64, "exploration_steps": 200} | settings).train(steps=320)
+    policy = TrainedPolicy(folder)
+    policy.env.reset(0)
+    return list(policy.q_values(policy.env.game).values())
+
+
+@pytest.mark.slow
+def test_each_switch_changes_what_is_learned_but_sparse_does_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(dqn, "FULL_RATE_STEPS", 100)
+    usual = pytest.approx(values_after_training(tmp_path / "usual"), abs=1e-4)
+    assert values_after_training(tmp_path / "dense", sparse=False) == usual
+    for name, off in SWITCHED_OFF.items():
+        assert values_after_training(tmp_path / name, **{name: off}) != usual, name
+
+
+def test_with_every_addition_off_it_is_lesson_5s_loop_and_passes_its_probe(tmp_path):
+    def linear(inputs, actions):
+        return torch.nn.Linear(inputs, actions, bias=False)
+
+    lesson = {"network": linear, "learning_rate": 0.5, "gamma": 0.9, "batch_size": 16, "replay_size": 200}
+    DQNTrainer(SmallGame("1 for ever"), tmp_path, quiet=True, **lesson, **SWITCHED_OFF).train(steps=700)
+    assert TrainedPolicy(tmp_path, network=linear).q_values(0) == pytest.approx({0: 0, 1: 10}, abs=0.01)

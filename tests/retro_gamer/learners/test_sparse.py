@@ -5,7 +5,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retro_gamer.learners.sparse import FirstLayer, SparseStore
+from retro_gamer.learners.sparse import FirstLayer
+from retro_gamer.learners.stores import SparseStore
 
 
 @given(st.integers(0, 1000))
@@ -14,10 +15,14 @@ def test_the_sparse_first_layer_matches_a_dense_one(seed):
     rows = (random.normal(size=(6, 300)) * (random.random((6, 300)) < random.choice([0, 0.01, 0.3]))).astype(np.float32)
     store, layer, scale = SparseStore(300, 8, 10**5, dense=False), FirstLayer(300, 5), torch.rand(300)
     torch.nn.init.normal_(layer.weight)
-    outputs = [layer(x, scale) for x in (store.get(store.add(rows)), torch.from_numpy(rows))]
-    torch.testing.assert_close(*outputs, atol=1e-4, rtol=1e-4)
-    gradients = [torch.autograd.grad(output.sin().sum(), layer.weight)[0] for output in outputs]
-    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)
+    plain = layer(torch.from_numpy(rows), scale)
+    (plain_gradient,) = torch.autograd.grad(plain.sin().sum(), layer.weight)
+    layer.skips_zeros = True
+    for inputs in (store.get(store.add(rows)), torch.from_numpy(rows)):
+        output = layer(inputs, scale)
+        (gradient,) = torch.autograd.grad(output.sin().sum(), layer.weight)
+        torch.testing.assert_close(output, plain, atol=1e-4, rtol=1e-4)
+        torch.testing.assert_close(gradient, plain_gradient, atol=1e-3, rtol=1e-3)
 
 
 def test_the_sparse_store_forgets_when_its_memory_is_used_up():

@@ -3,9 +3,10 @@
 import random
 
 import gymnasium as gym
+import numpy as np
 import pytest
 from support.answers import choose_action, update_q
-from support.training import OneState
+from support.training import OneState, cli
 
 from retro_gamer import GAME_OVER, GameEnvironment, QTrainer, RetroGamerError
 
@@ -65,8 +66,45 @@ def test_sarsa_takes_the_action_that_it_learned_from():
     (lambda: QTrainer(OneState(), lambda *a: None).step(), "returned None, which is not an action"),
     (lambda: QTrainer(OneState(), alpha=5), "alpha cannot be 5"),
     (lambda: QTrainer(OneState()).train(), "needs a budget"),
+    (lambda: QTrainer(OneState()).train(episodes=-5), "episodes cannot be -5"),
+    (lambda: QTrainer(OneState()).evaluate(-5), "episodes cannot be -5"),
     (lambda: QTrainer(gym.make("Pendulum-v1")), "needs a list of actions"),
 ])  # fmt: skip
 def test_errors(mistake, says):
     with pytest.raises(RetroGamerError, match=says):
         mistake()
+
+
+@pytest.mark.parametrize(("name", "max_steps", "steps"), [
+    ("MountainCar-v0", None, 200), ("MountainCar-v0", 50, 50), ("CliffWalking-v1", None, 100),
+])  # fmt: skip
+def test_the_step_cap_is_the_environments_own_if_it_has_one(name, max_steps, steps):
+    trainer = QTrainer(gym.make(name), lambda *a: 0, max_steps=max_steps)
+    trainer.train(episodes=1)
+    assert trainer.episodes == trainer.evaluate(1) == [(-steps, steps, False)]
+
+
+def test_steps_taken_by_hand_do_not_count_against_a_budget():
+    trainer = QTrainer(OneState(terminated=True))
+    trainer.step()
+    trainer.train(episodes=2)
+    assert len(trainer.episodes) == trainer.steps == 3
+
+
+def test_a_table_is_saved_and_resumed(here):
+    def observe(game):
+        return np.int64(game.state["energy"]), ("a\n'b'", None, 0.5, True)
+
+    env = GameEnvironment.load("babysnake", observation_function=observe)
+    first = QTrainer(env, run_dir="run")
+    first.train(episodes=20)
+    second = QTrainer(env, run_dir="run")
+    assert first.q_table
+    for name in ("q_table", "episodes", "epsilon", "steps"):
+        assert getattr(second, name) == getattr(first, name)
+    second.train(episodes=5)
+    assert len(QTrainer(env, run_dir="run").episodes) == 25 and cli("plot", "run").exit_code == 0
+    assert "holds a Q-table" in cli("eval", "run").output
+    with pytest.raises(RetroGamerError, match="alpha was 0.1, and is now 0.5"):
+        QTrainer(env, alpha=0.5, run_dir="run")
+    assert not QTrainer(env, alpha=0.5, run_dir="run", fresh=True).q_table

@@ -1,5 +1,6 @@
 """Run folders: resuming, refusing, and surviving crashes."""
 
+import json
 import os
 import resource
 import signal
@@ -8,10 +9,11 @@ import time
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from support.training import cli, trainer_for
 
 from retro_gamer import GameEnvironment, RetroGamerError, TrainedPolicy
-from retro_gamer.training.run_folder import MOST_CHECKPOINTS, Run
+from retro_gamer.training.run_folder import FORMAT, MOST_CHECKPOINTS, Run
 
 
 def contents(folder):
@@ -101,7 +103,7 @@ def test_checkpoints_sort_by_number_and_are_thinned(here):
 
 def test_damaged_and_newer_checkpoints_are_explained(here):
     trainer_for("run").train(steps=64)
-    Run("run").save(99, {"x": np.zeros(1)}, {"retro_gamer_run": 2})
+    Run("run").save(99, {"x": np.zeros(1)}, {"retro_gamer_run": FORMAT + 1})
     assert "newer release" in cli("eval", "run").output
     Run("run").find().write_bytes(b"\x80\x04a pickle")
     assert "is damaged" in cli("train", "snake", "--run", "run").output
@@ -113,3 +115,14 @@ def test_a_lambda_observation_plays_in_the_process_that_trained_it(here):
     trainer_for("run", "babysnake", {"observation_function": env.metadata.observation_function}).train(steps=64)
     env.reset()
     assert TrainedPolicy("run").get_action(env.game) in env.actions
+
+
+def test_a_checkpoint_that_holds_nan_is_refused_and_left_alone(here):
+    trainer_for("run").train(steps=64)
+    arrays, record = Run("run").load()
+    arrays["target/first.bias"][3] = np.nan
+    safetensors.numpy.save_file(arrays, Run("run").find(), {"retro_gamer": json.dumps(record)})
+    before = contents(here)
+    for command in (["eval", "run"], ["train", "snake", "--run", "run"]):
+        assert "target/first.bias holds NaN" in cli(*command).output
+    assert contents(here) == before and TrainedPolicy("run", "first").steps == 0

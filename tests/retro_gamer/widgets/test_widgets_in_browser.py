@@ -52,7 +52,8 @@ def test_the_live_table_learns_leaves_the_kernel_free_and_stops_when_rerun(lab):
     lab.run_cell(1)
     expect(widget).to_contain_text("after 0 steps")
     stopped = lab.run_cell(2).inner_text()
-    lab.page.wait_for_timeout(700)
+    click(widget, "Run")  # while the new one learns, the old one would have had many ticks
+    expect(widget).to_contain_text(re.compile(r"learned: 1\d\d|learned: 2\d\d"))
     assert lab.run_cell(2).inner_text() == stopped
 
 
@@ -90,7 +91,8 @@ def test_a_students_exception_is_shown_as_text(lab):
 
 def test_keys_reach_the_game_and_not_jupyterlab_and_tab_swaps_players(lab):
     lab.notebook(
-        SETUP + "env = GameEnvironment.load('babysnake', actions=['KEY_DOWN', 'a', 'x'])",
+        SETUP + "env = GameEnvironment.load('babysnake', actions=['KEY_DOWN', 'a', 'x'])\n"
+        "from retro_gamer.games import babysnake\nbabysnake.FULL_ENERGY = 10**9",
         "Walk(gym.make('FrozenLake-v1', is_slippery=False))",
         "Play(env, QTrainer(env))",
     )
@@ -111,8 +113,7 @@ def test_keys_reach_the_game_and_not_jupyterlab_and_tab_swaps_players(lab):
 
 def test_a_dqn_trains_under_a_live_curve_that_pauses_and_resumes(lab):
     lab.notebook(
-        SETUP
-        + "env = GameEnvironment.load('snake')\ntrainer = DQNTrainer(env.create_game, env.metadata, 'run', quiet=True)",
+        SETUP + "env = GameEnvironment.load('snake')\ntrainer = DQNTrainer(env, 'run', quiet=True)",
         "LiveTraining(trainer, 600)",
         "print(TrainedPolicy('run').steps == trainer.steps > 0)",
     )
@@ -144,3 +145,24 @@ def test_on_binder_a_button_saves_and_downloads_the_notebook(lab):
     with lab.page.expect_download() as download:
         lab.page.get_by_role("button", name="Save and download").click()
     assert "42042" in download.value.path().read_text()
+
+
+def test_a_curve_grows_while_a_students_own_loop_runs_and_gymnasium_is_drawn(lab):
+    loop = """import os
+curve = Curve("reward")
+step = 0
+while not os.path.exists("stop"):
+    step += 1
+    curve.add(step, reward=1 + os.path.exists("more"))
+    time.sleep(0.01)
+curve.add(step + 1, reward=3)"""
+    folder = lab.notebook(SETUP, loop, "Play(gym.make('CartPole-v1'))").parent
+    curve = lab.page.locator(".rg-live").first
+    for shown, then in [("reward: 1", "more"), ("reward: 2", "stop")]:
+        expect(curve).to_contain_text(shown)
+        (folder / then).touch()
+    expect(curve).to_contain_text("reward: 3")
+    play = lab.page.locator(".rg-live").nth(1)
+    click(play, "1")
+    expect(play.get_by_role("img", name="You are playing: turn 1, reward 1")).to_be_visible()
+    expect(lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
