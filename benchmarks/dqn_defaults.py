@@ -42,21 +42,19 @@ def main() -> None:
     settings = {"device": parser.parse_args().device, "quiet": True}
     with tempfile.TemporaryDirectory() as folder:
         env = GameEnvironment.load("snake")
-        trainer = DQNTrainer(
-            env.create_game, env.metadata, f"{folder}/fill", loss=learn_nothing, min_epsilon=1, **settings
-        )
+        trainer = DQNTrainer(env, f"{folder}/fill", loss=learn_nothing, min_epsilon=1, **settings)
         rates = []
         for _ in range(6):
             before = trainer.seconds
             trainer.train(steps=50_000)
             rates.append(round(50_000 / (trainer.seconds - before)))
         print(f"Steps a second in each 50,000 (the buffer is full at 200,000): {rates}", flush=True)
-        report("snake, MLP", DQNTrainer(env.create_game, env.metadata, f"{folder}/snake", **settings), 60)
+        report("snake, MLP", DQNTrainer(env, f"{folder}/snake", **settings), 60)
         print(f"Peak memory so far: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB", flush=True)
         for name, (game, changes, seconds) in GAMES.items():
             env = GameEnvironment.load(game, **changes)
-            report(name, DQNTrainer(env.create_game, env.metadata, f"{folder}/{name}", **settings), seconds)
-        report("CartPole", DQNTrainer.from_gymnasium(lambda: gym.make("CartPole-v1"), f"{folder}/pole", **settings), 10)
+            report(name, DQNTrainer(env, f"{folder}/{name}", **settings), seconds)
+        report("CartPole", DQNTrainer(lambda: gym.make("CartPole-v1"), f"{folder}/pole", **settings), 10)
         print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
 
 

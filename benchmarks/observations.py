@@ -25,7 +25,7 @@ def apples(seed: int, additions: Sequence[str], steps: int, gamma: float, penalt
     env = GameEnvironment(partial(create_game, death_penalty=penalty), GameMetadata.from_pyproject("snake20"))
     env = env.seen_through(partial(observe, additions=additions))
     with tempfile.TemporaryDirectory() as folder:
-        DQNTrainer(env.create_game, env.metadata, folder, seed=seed, gamma=gamma, device="cpu").train(steps=steps)
+        DQNTrainer(env, folder, seed=seed, gamma=gamma, device="cpu").train(steps=steps)
         games = TrainedPolicy(folder, env=env).evaluate(20, seed=10**6 + 100 * seed, max_steps=20_000)
     return Trial([game.reward + penalty * game.ended for game in games])
 

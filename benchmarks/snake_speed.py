@@ -1,13 +1,15 @@
-"""Training time to a greedy mean reward of 1,000 on the reference Snake job: ours beside two peers, on one thread.
+"""The reference Snake job on one thread: the training time to a greedy mean reward of 1,000, and the level at 60 s.
 
-    python benchmarks/snake_speed.py [--peer-python PATH]
+    python benchmarks/snake_speed.py [--seeds 5] [--jobs 1] [--peer-python PATH]
 
-PATH is the Python of another environment, with `pip install retro-gamer==0.4.0`. Each run is a process of its own,
-and the learners take turns. Building the learner and playing the test games are not timed.
+It runs today's library, release 5f9e082 (from git's history) and Stable-Baselines3. PATH is the Python of another
+environment, with `pip install retro-gamer==0.4.0`. Each run is a process of its own, and the learners take turns.
+Building the learner and playing the test games are not timed.
 """
 
 import argparse
 import json
+import math
 import os
 import resource
 import statistics
@@ -16,72 +18,118 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-GOAL, SECOND_GOAL, TEST_GAMES, TEST_STEPS = 1000, 2000, 20, 2000
-Policy = Callable[[Any], Any]  # a batch of observations -> actions
+import numpy as np
+
+GOAL = 1000
+TEST_GAMES = 20
+LEVEL_SECONDS = 60
+LEVEL_GAMES = 100
+TEST_STEPS = 2000
+GIVE_UP_SECONDS = 120
+RELEASE = "5f9e082"
+HERE = Path(__file__).resolve()
+Policy = Callable[[np.ndarray], Any]  # a batch of observations -> actions
+
+# For Stable-Baselines3: the settings of our DQN that it has, and the scales that ours works out for this game.
+PEER_SETTINGS = {
+    "learning_rate": 0.002,
+    "gamma": 0.95,
+    "n_steps": 3,
+    "batch_size": 256,
+    "train_freq": 1,
+    "learning_starts": 500,
+    "tau": 0.06,
+    "target_update_interval": 128,
+    "exploration_final_eps": 0.002,
+    "buffer_size": 200_000,
+}
+PEER_GAMES = 32
+PEER_EXPLORATION_STEPS = 8_000
+PEER_EXTRAS_SCALE = 9
+PEER_REWARD_SCALE = 2.3
 
 
-def greedy_mean(policy: Policy) -> float:
-    import numpy as np
-
+def greedy_mean(policy: Policy, count: int, first_seed: int = 10**6) -> float:
     from retro_gamer import GameEnvironment
 
     env = GameEnvironment.load("snake")
-    games = [env.to_gymnasium() for _ in range(TEST_GAMES)]
-    playing, total = {game: game.reset(seed=10**6 + i)[0] for i, game in enumerate(games)}, 0.0
+    games = [env.to_gymnasium() for _ in range(count)]
+    playing = {game: game.reset(seed=first_seed + i)[0] for i, game in enumerate(games)}
+    total = 0.0
     for _ in range(TEST_STEPS):
-        if playing:
-            for game, action in zip(list(playing), policy(np.stack(list(playing.values()))), strict=True):
-                playing[game], reward, ended, _, _ = game.step(action)
-                total += reward
-                if ended:
-                    del playing[game]
-    return total / TEST_GAMES
+        if not playing:
+            break
+        actions = policy(np.stack(list(playing.values())))
+        for game, action in zip(list(playing), actions, strict=True):
+            playing[game], reward, ended, _, _ = game.step(action)
+            total += reward
+            if ended:
+                del playing[game]
+    return total / count
 
 
-def ours(seed: int) -> Iterator[Policy]:
-    """Like the other learners, it yields its policy between short bursts of training."""
+def ours(seed: int, **settings: Any) -> Iterator[Callable[[], Policy]]:
+    """Between short bursts of training, it yields a way to get its policy. So does the peer."""
     import torch
 
     from retro_gamer import DQNTrainer, GameEnvironment, TrainedPolicy
 
     env = GameEnvironment.load("snake")
     with tempfile.TemporaryDirectory() as folder:
-        trainer = DQNTrainer(env.create_game, env.metadata, folder, seed=seed, device="cpu", quiet=True)
+        # The form of the call that both releases take.
+        trainer = DQNTrainer(env.create_game, env.metadata, folder, seed=seed, device="cpu", quiet=True, **settings)
 
-        def policy(observations: Any) -> Any:
-            if trainer.steps not in loaded:
-                trainer.save()
-                loaded[trainer.steps] = TrainedPolicy(folder).network
-            return loaded[trainer.steps](torch.from_numpy(observations)).argmax(1).tolist()
+        def get_policy() -> Policy:
+            trainer.save()
+            network = TrainedPolicy(folder).network
+            return lambda observations: network(torch.from_numpy(observations)).argmax(1).tolist()
 
         while True:
-            loaded: dict[int, Any] = {}
-            yield policy
+            yield get_policy
             trainer.train(steps=512, save=False)
 
 
-def sb3(seed: int) -> Iterator[Policy]:
-    from gymnasium.wrappers import TransformReward
+def sb3(seed: int, **settings: Any) -> Iterator[Callable[[], Policy]]:
+    import torch
+    from gymnasium.wrappers import TransformObservation, TransformReward
     from stable_baselines3 import DQN
     from stable_baselines3.common.vec_env import DummyVecEnv
 
     from retro_gamer import GameEnvironment
 
+    torch.set_flush_denormal(True)  # as ours does
     env = GameEnvironment.load("snake")
-    games = DummyVecEnv([lambda: TransformReward(env.to_gymnasium(), lambda reward: reward / 10)] * 64)
+    input_scale = np.ones(env.reset(0).shape, np.float32)
+    input_scale[-2:] = PEER_EXTRAS_SCALE
+    reward_scale = settings.pop("reward_scale", PEER_REWARD_SCALE)
+
+    def make_game() -> Any:
+        game = TransformObservation(env.to_gymnasium(), lambda observation: observation * input_scale, None)
+        return TransformReward(game, lambda reward: float(reward) / reward_scale)
+
+    games = DummyVecEnv([make_game] * PEER_GAMES)
     budget = 10**7
     model = DQN(
-        "MlpPolicy", games, policy_kwargs={"net_arch": [128, 64]}, batch_size=256, train_freq=1, gradient_steps=1, n_steps=3,
-        learning_rate=1e-3, gamma=0.97, target_update_interval=6400, exploration_final_eps=0.005,
-        exploration_fraction=60_000 / budget, buffer_size=200_000, seed=seed, device="cpu",
-    )  # fmt: skip
+        "MlpPolicy",
+        games,
+        policy_kwargs={"net_arch": [128, 64], "optimizer_kwargs": {"fused": True}},
+        exploration_fraction=PEER_EXPLORATION_STEPS / budget,
+        seed=seed,
+        device="cpu",
+        **PEER_SETTINGS | settings,
+    )
     _, callback = model._setup_learn(budget)
+
+    def policy(observations: np.ndarray) -> Any:
+        return model.predict(observations * input_scale, deterministic=True)[0]
+
     while True:  # the body of model.learn, unrolled so that it can be paused without losing a step
-        yield lambda observations: model.predict(observations, deterministic=True)[0]
-        for _ in range(8):
+        yield lambda: policy
+        for _ in range(512 // PEER_GAMES):
             model.collect_rollouts(
                 games, callback, model.train_freq, model.replay_buffer, learning_starts=model.learning_starts
             )
@@ -89,52 +137,78 @@ def sb3(seed: int) -> Iterator[Policy]:
                 model.train(gradient_steps=1, batch_size=model.batch_size)
 
 
-def measure(learner: str, seed: int, limit: float) -> dict[str, Any]:
-    """Test the policy each time the training time has grown by a tenth."""
+def measure(learner: str, seed: int, level: bool, settings: dict[str, Any]) -> dict[str, Any]:
+    """Until it reaches the goal, test the policy each time the training time has grown by a tenth."""
     import torch
 
     torch.set_num_threads(1)
-    bursts = {"ours": ours, "sb3": sb3}[learner](seed)
+    bursts = (sb3 if learner == "sb3" else ours)(seed, **settings)
     next(bursts)
-    seconds, due, reached, score = 0.0, 0.5, {}, 0.0
-    goals = [GOAL, SECOND_GOAL] if learner == "ours" else [GOAL]
-    while seconds < limit and len(reached) < len(goals):
+    result: dict[str, Any] = {"to goal": math.inf}
+    seconds = 0.0
+    test_due = 1.0
+    while seconds < GIVE_UP_SECONDS:
         start = time.perf_counter()
-        policy = next(bursts)
+        get_policy = next(bursts)
         seconds += time.perf_counter() - start
-        if seconds >= due:
-            score, due = greedy_mean(policy), seconds * 1.1
-            reached = {goal: round(seconds, 2) for goal in goals if score >= goal} | reached
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    return {"reached": reached, "last score": round(score), "seconds": round(seconds), "peak MB": megabytes}
+        if seconds >= test_due and result["to goal"] == math.inf:
+            test_due = seconds * 1.1
+            if greedy_mean(get_policy(), TEST_GAMES) >= GOAL:
+                result["to goal"] = round(seconds, 2)
+        if level and seconds >= LEVEL_SECONDS:
+            result["level"] = round(greedy_mean(get_policy(), LEVEL_GAMES, 2 * 10**6 + seed * LEVEL_GAMES))
+            break
+        if not level and result["to goal"] < math.inf:
+            break
+    result["peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    return result
 
 
-def child(*command: object) -> dict[str, Any]:
+def child(command: list[Any], library: Path | None = None) -> dict[str, Any]:
     env = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    output = subprocess.check_output([str(part) for part in command], env=env, text=True, cwd=tempfile.gettempdir())
+    if library:
+        env["PYTHONPATH"] = str(library)
+    output = subprocess.check_output(list(map(str, command)), env=env, text=True, cwd=tempfile.gettempdir())
     return json.loads(output.splitlines()[-1])
+
+
+def unpack_release(folder: Path) -> None:
+    archive = subprocess.check_output(["git", "archive", RELEASE, "retro_gamer"], cwd=HERE.parent.parent)
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--limit", type=float, default=120, help="seconds of training before a run gives up")
+    parser.add_argument("--jobs", type=int, default=1, help="runs at once, each on one thread")
     parser.add_argument("--peer-python")
     parser.add_argument("--child", help=argparse.SUPPRESS)
-    options, here = parser.parse_args(), Path(__file__).resolve()
+    options = parser.parse_args()
     if options.child:
-        print(json.dumps(measure(options.child, options.seeds, options.limit)))
+        print(json.dumps(measure(*json.loads(options.child))))
         return
-    times: dict[str, list[float]] = {"ours": [], "sb3": []}
-    for seed in range(options.seeds):
-        for learner, results in times.items():
-            result = child(sys.executable, here, "--child", learner, "--seeds", seed, "--limit", options.limit)
-            results.append(result["reached"].get(str(GOAL), float("inf")))
-            print(f"{learner:>4} seed {seed}: {result}", flush=True)
-    medians = {learner: statistics.median(results) for learner, results in times.items()}
-    print(f"Median seconds to {GOAL}: {medians}. Ours is {medians['sb3'] / medians['ours']:.1f}× as fast.", flush=True)
+
+    results: dict[str, list[dict[str, Any]]] = {"ours": [], RELEASE: [], "sb3": []}
+    with tempfile.TemporaryDirectory() as old_library, ThreadPoolExecutor(options.jobs) as pool:
+        unpack_release(Path(old_library))
+
+        def run(job: tuple[str, int]) -> None:
+            learner, seed = job
+            arguments = json.dumps([learner, seed, learner != "sb3", {}])
+            library = Path(old_library) if learner == RELEASE else None
+            result = child([sys.executable, HERE, "--child", arguments], library)
+            results[learner].append(result)
+            print(f"{learner:>7} seed {seed}: {result}", flush=True)
+
+        list(pool.map(run, [(learner, seed) for seed in range(options.seeds) for learner in results]))
+
+    medians = {learner: statistics.median(run["to goal"] for run in runs) for learner, runs in results.items()}
+    for learner, median in medians.items():
+        print(f"{learner:>7}: a median {median} s to {GOAL}, which is {median / medians['ours']:.2f}× ours")
+    for learner in ("ours", RELEASE):
+        print(f"{learner:>7}: a mean level of {statistics.fmean(run['level'] for run in results[learner]):.0f}")
     if options.peer_python:
-        print("retro-gamer 0.4.0:", child(options.peer_python, here.with_name("snake_peer.py"), options.limit))
+        print("retro-gamer 0.4.0:", child([options.peer_python, HERE.with_name("snake_peer.py"), GIVE_UP_SECONDS]))
 
 
 if __name__ == "__main__":

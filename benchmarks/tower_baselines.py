@@ -1,6 +1,6 @@
 """Random play, our DQN, Stable-Baselines3's PPO and Tianshou's Rainbow on the tower in retro mode, at an equal budget.
 
-    python benchmarks/tower_baselines.py [--steps 40000] [--seeds 3] [--device cuda] [--save]
+    python benchmarks/tower_baselines.py [--steps 40000] [--seeds 3] [--device cuda] [--learner NAME]... [--save]
 
 It needs the `baselines` extra. --save replaces the results that lesson 7 shows. The two peers get a small CNN of
 about our DQN's cost, in place of their default one, and no learner's settings were tuned for the tower.
@@ -47,7 +47,7 @@ def random_play(make_env: MakeEnv, seed: int, steps: int, device: str, begin: Ca
 
 def dqn(make_env: MakeEnv, seed: int, steps: int, device: str, begin: Callable[[], None]) -> Policy:
     with tempfile.TemporaryDirectory() as folder:
-        trainer = DQNTrainer.from_gymnasium(make_env, folder, seed=seed, device=device)
+        trainer = DQNTrainer(make_env, folder, seed=seed, device=device)
         begin()
         trainer.train(steps=steps)
         return TrainedPolicy(folder, env=make_env).get_action
@@ -159,8 +159,10 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--save", action="store_true")
-    options, results = parser.parse_args(), {}
-    for learner in LEARNERS:
+    parser.add_argument("--learner", action="append", choices=LEARNERS, help="run only these")
+    options = parser.parse_args()
+    results = json.loads(BASELINES.read_bytes())["learners"] if options.learner else {}
+    for learner in options.learner or LEARNERS:
         start = time.perf_counter()
         runs = run_seeds(
             trial,
