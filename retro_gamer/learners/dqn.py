@@ -19,7 +19,7 @@ networks.py adds three more. sparse.py changes only the speed.
 import copy
 import math
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -29,7 +29,7 @@ from retro_gamer.environments.vector import VectorEnv
 from retro_gamer.learners.replay import Batch, ReplayBuffer
 from retro_gamer.learners.settings import Settings
 
-Loss = Callable[[Batch, nn.Module, nn.Module], Tensor]
+Loss = Callable[[Batch, nn.Module, nn.Module], Tensor]  # (batch, network, target_network) -> the loss
 Explore = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]  # (q_values, steps, rng) -> actions
 FULL_RATE_STEPS = 10_000  # after this many, the learning rate falls
 TARGET_EVERY = 4  # nudges between moves of the target network
@@ -48,48 +48,39 @@ def dqn_loss(batch: Batch, network: nn.Module, target_network: nn.Module, double
     return ((predictions - targets) ** 2).mean()
 
 
+@dataclass(eq=False, repr=False)
 class DQN:
-    """Call start once, and then step again and again. The network's values are in units of `reward_scale`."""
+    """Call start once, and then step again and again."""
 
-    def __init__(
-        self,
-        envs: VectorEnv,
-        network: nn.Module,
-        buffer: ReplayBuffer,
-        settings: Settings,
-        reward_scale: float,
-        loss: Loss | None = None,
-        explore: Explore | None = None,
-    ) -> None:
-        self.envs = envs
-        self.network = network
-        self.target_network = copy.deepcopy(network).requires_grad_(False).eval()
-        self.buffer = buffer
-        self.settings = settings
-        self.reward_scale = reward_scale
-        self.loss = loss or partial(dqn_loss, double=settings.double)
-        self.explore = explore or self.epsilon_greedy
-        optimizer = torch.optim.AdamW if settings.optimizer == "adam" else torch.optim.SGD
-        self.optimizer = optimizer(
-            network.parameters(),
-            lr=settings.learning_rate,
-            weight_decay=settings.weight_decay,
-            fused=True,  # the same sums, done more quickly
-        )
-        self.steps = 0
-        self.nudges = 0
+    envs: VectorEnv  # the games
+    network: nn.Module
+    buffer: ReplayBuffer
+    settings: Settings
+    reward_scale: float  # rewards are divided by this, and so the network's values are too
+    loss: Loss | None = None  # yours, in place of dqn_loss
+    explore: Explore | None = None  # yours, in place of epsilon_greedy
+    steps: int = 0
+    nudges: int = 0
+
+    def __post_init__(self) -> None:
+        self.target_network = copy.deepcopy(self.network)
+        self.target_network.requires_grad_(False)  # it is never nudged,
+        self.target_network.eval()  # and only asked
+        kind = torch.optim.AdamW if self.settings.optimizer == "adam" else torch.optim.SGD
+        # nudge() sets the learning rate. `fused` does the same sums more quickly.
+        self.optimizer = kind(self.network.parameters(), weight_decay=self.settings.weight_decay, fused=True)
 
     def start(self) -> None:
         """Begin new games, with an empty buffer."""
-        self.rng = np.random.default_rng([self.settings.seed, self.steps])
+        self.rng = np.random.default_rng([self.settings.seed, self.steps])  # every random choice comes from this
         games_seed = int(self.rng.integers(2**62))
         self.states = self.envs.reset(self.settings.games, games_seed, self.settings.max_steps)
         self.buffer.start(self.states)
 
     def step(self) -> None:
         # Act, once in every game.
-        q_values = self.q_values(self.states)
-        actions = self.explore(q_values, self.steps, self.rng)
+        choose_actions = self.explore or self.epsilon_greedy
+        actions = choose_actions(self.q_values(self.states), self.steps, self.rng)
         result = self.envs.step(actions)
         self.states = result.observations
         self.steps += self.settings.games
@@ -97,8 +88,8 @@ class DQN:
         # Remember.
         self.buffer.push(actions, result.rewards / self.reward_scale, result)
 
-        # Sample, and nudge.
-        if len(self.buffer) > self.settings.learning_starts:
+        # Sample, and nudge. The buffer needs the target network for its n-step targets.
+        if self.buffer.is_ready(self.settings.learning_starts):
             batch = self.buffer.sample(self.settings.batch_size, self.rng, self.target_network)
             self.nudge(batch)
 
@@ -106,7 +97,8 @@ class DQN:
         """A row for each game and a column for each action, in the game's own reward."""
         inputs = torch.tensor(states, dtype=torch.float32, device=self.buffer.device)
         with torch.no_grad():
-            return self.network(inputs).cpu().numpy() * self.reward_scale
+            scaled_values = self.network(inputs).cpu().numpy()  # .cpu() fetches them from a GPU
+        return scaled_values * self.reward_scale
 
     @property
     def epsilon(self) -> float:
@@ -120,9 +112,12 @@ class DQN:
         return np.where(explores, random_actions, q_values.argmax(axis=1))
 
     def nudge(self, batch: Batch) -> Tensor:
-        """Move every weight a little, in the direction that makes the loss smaller."""
-        loss = self.loss(batch, self.network, self.target_network)
-        self.optimizer.param_groups[0]["lr"] = self.learning_rate
+        """Move every weight a little, in the direction that makes the loss smaller. Returns the loss."""
+        if self.loss:
+            loss = self.loss(batch, self.network, self.target_network)
+        else:
+            loss = dqn_loss(batch, self.network, self.target_network, self.settings.double)
+        self.optimizer.param_groups[0]["lr"] = self.learning_rate  # that is where torch keeps it
         self.optimizer.zero_grad()
         loss.backward()
         self.optimizer.step()
@@ -144,4 +139,4 @@ class DQN:
             for target, weights in zip(self.target_network.parameters(), self.network.parameters(), strict=True):
                 target.lerp_(weights, 1 - gap_left)  # that share of the way from target to weights
             for target_numbers, numbers in zip(self.target_network.buffers(), self.network.buffers(), strict=True):
-                target_numbers.copy_(numbers)  # what a network keeps that is not a weight
+                target_numbers.copy_(numbers)  # torch's "buffers" are a network's numbers that are not weights

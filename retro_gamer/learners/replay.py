@@ -36,7 +36,7 @@ class ReplayBuffer:
         self.n_step = settings.n_step
         self.games = settings.games
         self.rows = settings.capacity // settings.games
-        shape = (self.rows, self.games)
+        shape = (self.rows, self.games)  # step t is in row t % rows
         self.states = np.zeros(shape, np.int64)
         self.actions = np.zeros(shape, np.int64)
         self.rewards = np.zeros(shape, np.float32)
@@ -54,6 +54,10 @@ class ReplayBuffer:
         """How many transitions can be sampled. The newest cannot, until the steps after them have been played."""
         last_step = self.step - self.n_step
         return max(0, last_step - self.first_step + 1) * self.games
+
+    def is_ready(self, transitions: int) -> bool:
+        """Whether it has been given that many since the start, and can make a batch."""
+        return self.step * self.games >= transitions and len(self) > 0
 
     def push(self, actions: np.ndarray, rewards: np.ndarray, result: VectorStep) -> None:
         """Remember one step of every game."""
@@ -100,14 +104,15 @@ class ReplayBuffer:
         """
         rewards = self.rewards[steps % self.rows, games]
         lengths = np.ones(len(steps), int)
-        going = np.ones(len(steps), bool)
+        going = np.ones(len(steps), bool)  # which are still being followed. array[going] is just their entries.
         for ahead in range(1, self.n_step):
             rows_before = (steps + ahead - 1) % self.rows
             rows = (steps + ahead) % self.rows
             going &= ~self.stopped[rows_before, games]
             if not going.any():
                 break
-            going[going] = self.was_best_action(rows[going], games[going], network)
+            was_best = self.was_best_action(rows[going], games[going], network)
+            going[going] = was_best  # of those still going, only these go on
             rewards[going] += self.gamma**ahead * self.rewards[rows[going], games[going]]
             lengths[going] += 1
         return rewards, lengths

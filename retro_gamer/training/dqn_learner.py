@@ -45,8 +45,7 @@ class DQNLearner(DQN):
     def measure(self) -> Point:
         loss = self._mean_loss()
         self.losses = []
-        is_epsilon_greedy = self.explore == self.epsilon_greedy
-        return {"loss": loss, "epsilon": round(self.epsilon, 4) if is_epsilon_greedy else None}
+        return {"loss": loss, "epsilon": None if self.explore else round(self.epsilon, 4)}
 
     def check(self) -> None:
         loss = self._mean_loss()

@@ -110,3 +110,9 @@ def test_with_every_addition_off_it_is_lesson_5s_loop_and_passes_its_probe(tmp_p
     lesson = {"network": linear, "learning_rate": 0.5, "gamma": 0.9, "batch_size": 16, "replay_size": 200}
     DQNTrainer(SmallGame("1 for ever"), tmp_path, quiet=True, **lesson, **SWITCHED_OFF).train(steps=700)
     assert TrainedPolicy(tmp_path, network=linear).q_values(0) == pytest.approx({0: 0, 1: 10}, abs=0.01)
+
+
+def test_a_buffer_too_small_for_the_late_start_still_learns(tmp_path):
+    trainer = DQNTrainer(SmallGame("1 for ever"), tmp_path, replay_size=100, quiet=True)
+    trainer.train(steps=640)
+    assert trainer.metrics[-1]["loss"] > 0
