@@ -62,7 +62,8 @@ def top_agents(game: Game) -> dict[Position, Any]:
 
 def _characters(game: Game) -> dict[Position, str]:
     """Training reads the board at every step, so the usual case, one plain agent to a cell, takes one pass."""
-    (width, height), cells = game.board_size, {}
+    width, height = game.board_size
+    cells = {}
     for agent in game.agents:
         if getattr(agent, "display", True):
             x, y = agent.position
@@ -74,7 +75,8 @@ def _characters(game: Game) -> dict[Position, str]:
 
 def coloured(agent: Any, position: Position) -> str:
     """A character with its colour, as in "o:red"."""
-    character, colour = get_agent_character(agent, position), getattr(agent, "color", None)
+    character = get_agent_character(agent, position)
+    colour = getattr(agent, "color", None)
     return f"{character or ' '}:{colour}" if colour else character
 
 
@@ -104,7 +106,9 @@ def egocentric_board(
 ) -> Board:
     """The square that reaches `radius` cells each way from `center`. Cells beyond the edge hold `outside`."""
     board = read_board(board)
-    left, top, side = center[0] - radius, center[1] - radius, 2 * radius + 1
+    left = center[0] - radius
+    top = center[1] - radius
+    side = 2 * radius + 1
     cells = {
         (x - left, y - top): character
         for (x, y), character in board.cells.items()
@@ -121,7 +125,9 @@ def encode_board(board: Game | Board | Sequence[Sequence[str]], character_set: S
     """One-hot encode a board as a flat float32 array: a height × width plane for each character in turn."""
     board = read_board(board, character_set)
     characters = tuple(character_set)
-    planes, width, area = _planes(characters), board.width, board.width * board.height
+    planes = _planes(characters)
+    width = board.width
+    area = board.width * board.height
     encoded = np.zeros(len(characters) * area, dtype=np.float32)
     if " " in planes:
         encoded[planes[" "] * area : (planes[" "] + 1) * area] = 1

@@ -10,8 +10,11 @@ from PIL import Image
 
 from retro_gamer._support.errors import RetroGamerError
 
-SIDE, BAR, KEY_WIDTH = 84, 3, 6
-GREEN, YELLOW = (0, 255, 0), (255, 255, 0)
+SIDE = 84
+BAR = 3
+KEY_WIDTH = 6
+GREEN = (0, 255, 0)
+YELLOW = (255, 255, 0)
 
 
 def retro_image(image: np.ndarray, keys: int, time_fraction: float) -> np.ndarray:

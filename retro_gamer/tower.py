@@ -47,9 +47,11 @@ class TowerEnv(gymnasium.Env):
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}
 
     def __init__(self, render_mode: str | None = None) -> None:
-        self.env, self.render_mode = _load(ALL_ACTIONS, observation_function=_observe), render_mode
+        self.env = _load(ALL_ACTIONS, observation_function=_observe)
+        self.render_mode = render_mode
         self.action_space = spaces.MultiDiscrete(np.array(SIZES))
-        picture, time = spaces.Box(0, 255, (168, 168, 3), np.uint8), spaces.Box(0, MOST_TIME, (1,), np.float32)
+        picture = spaces.Box(0, 255, (168, 168, 3), np.uint8)
+        time = spaces.Box(0, MOST_TIME, (1,), np.float32)
         self.observation_space = spaces.Tuple([picture, spaces.Discrete(MOST_KEYS + 1), time])
         self.spec = EnvSpec("Tower-v0", entry_point="retro_gamer.tower:TowerEnv")
 

@@ -19,7 +19,9 @@ class RetroGamerError(ValueError):
 
     def __init__(self, heading: str, explanation: str, fix: str) -> None:
         super().__init__(heading, explanation, fix)
-        self.heading, self.explanation, self.fix = heading, explanation, fix
+        self.heading = heading
+        self.explanation = explanation
+        self.fix = fix
 
     def __str__(self) -> str:
         return f"{self.heading}\n\n{self.explanation}\n\n{self.fix}"

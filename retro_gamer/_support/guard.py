@@ -56,7 +56,8 @@ def call_with_time_limit(function: Callable[[], T], seconds: float) -> T:
             outcome["error"] = error
 
     thread = threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True)
-    cpu_deadline, deadline = time.process_time() + seconds, time.monotonic() + seconds * WAITING_ALLOWANCE
+    cpu_deadline = time.process_time() + seconds
+    deadline = time.monotonic() + seconds * WAITING_ALLOWANCE
     thread.start()
     try:
         while thread.is_alive() and time.process_time() < cpu_deadline and time.monotonic() < deadline:

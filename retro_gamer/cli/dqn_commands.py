@@ -77,8 +77,10 @@ def evaluate(run: Path, episodes: int, seed: int, checkpoint: str | None, as_jso
     with redirect_stdout(sys.stderr):  # a game that prints must not spoil the JSON
         policy = _policy(run, checkpoint)
         games = policy.evaluate(episodes, seed)
-    returns, capped = [game.reward for game in games], sum(not game.ended for game in games)
-    mean, steps = statistics.fmean(returns), [game.steps for game in games]
+    returns = [game.reward for game in games]
+    capped = sum(not game.ended for game in games)
+    mean = statistics.fmean(returns)
+    steps = [game.steps for game in games]
     if as_json:
         click.echo(
             json.dumps({"mean": mean, "returns": returns, "steps": steps, "capped": capped, "checkpoint": policy.steps})

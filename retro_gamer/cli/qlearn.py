@@ -33,7 +33,8 @@ def qlearn(game: str, code: Path | None, episodes: int, seed: int, watch: bool) 
         for _ in trange(episodes, desc="Training", unit=" episodes", disable=None, leave=False):
             trainer.train(episodes=1)
         results = trainer.evaluate()
-        reward, steps = sum(result.reward for result in results), sum(result.steps for result in results)
+        reward = sum(result.reward for result in results)
+        steps = sum(result.steps for result in results)
         click.echo(f"Trained for {episodes:,} episodes, {trainer.steps:,} steps.")
         click.echo(
             f"On {len(results)} new games: {reward / len(results):.1f} reward a game, {reward / steps:.3f} a step."
@@ -52,7 +53,8 @@ def qlearn(game: str, code: Path | None, episodes: int, seed: int, watch: bool) 
 def _student_functions(code: Path | None) -> list[Any]:
     if code is None:
         return []
-    names, wanted = runpy.run_path(str(code)), ["choose_action", "update_q"]
+    names = runpy.run_path(str(code))
+    wanted = ["choose_action", "update_q"]
     if missing := [name for name in wanted if not callable(names.get(name))]:
         raise RetroGamerError(
             f"{code} does not define {' or '.join(missing)}.",

@@ -14,7 +14,8 @@ def play(env: GameEnvironment, agent: Any, *, agent_plays: bool, max_steps: int,
 
     With no terminal to draw on, the agent plays at full speed and the last board is printed.
     """
-    terminal, total = Terminal(), 0.0
+    terminal = Terminal()
+    total = 0.0
     env.reset(seed)
     if not terminal.is_a_tty:
         while env.game.playing and env.steps < max_steps:
@@ -24,7 +25,8 @@ def play(env: GameEnvironment, agent: Any, *, agent_plays: bool, max_steps: int,
     with terminal.fullscreen(), terminal.hidden_cursor(), terminal.cbreak():
         while env.game.playing and not (agent_plays and env.steps >= max_steps):
             _draw(terminal, env, "The agent is playing." if agent_plays else "You are playing.", agent is not None)
-            key, next_turn = None, time.monotonic() + 1 / env.steps_per_second
+            key = None
+            next_turn = time.monotonic() + 1 / env.steps_per_second
             while (wait := next_turn - time.monotonic()) > 0:
                 pressed = terminal.inkey(wait)
                 if pressed.name == "KEY_ESCAPE":
@@ -40,5 +42,6 @@ def _draw(terminal: Terminal, env: GameEnvironment, who: str, can_swap: bool) ->
     edge = "─" * env.game.view_size[0]
     board = [f"┌{edge}┐", *(f"│{row}│" for row in render.ansi(env.game).split("\n")), f"└{edge}┘"]
     state = "  ".join(f"{key}: {round(v, 2) if isinstance(v, float) else v}" for key, v in env.game.state.items())
-    lines = [f"{who} {'TAB swaps, ' * can_swap}Esc stops.", state[: terminal.width], *board][: terminal.height]
+    keys = "TAB swaps, Esc stops." if can_swap else "Esc stops."
+    lines = [f"{who} {keys}", state[: terminal.width], *board][: terminal.height]
     print(terminal.home + "\n".join(line + terminal.clear_eol for line in lines), end="", flush=True)

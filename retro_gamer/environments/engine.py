@@ -65,7 +65,9 @@ class Keyboard:
     """A retro input source. It remembers the game's seed and its actions so far, which repeat the game."""
 
     def __init__(self, seed: int | None) -> None:
-        self.seed, self.actions, self.held = seed, list[str | None](), keystrokes(None)
+        self.seed = seed
+        self.actions = list[str | None]()
+        self.held = keystrokes(None)
 
     def collect(self) -> set[Keystroke]:
         return set(self.held)
@@ -89,7 +91,8 @@ def new_game(create_game: Factory, seed: int | None = None) -> Game:
             f"It was given a {type(create_game).__name__}, but it has to make a new game for every episode.",
             "Pass create_game itself, without brackets after it.",
         )
-    before, Game.get_agents_by_position = Game.get_agents_by_position, agents_by_position
+    before = Game.get_agents_by_position
+    Game.get_agents_by_position = agents_by_position
     try:
         game = create_game()
     except RetroGamerError:
@@ -106,7 +109,8 @@ def new_game(create_game: Factory, seed: int | None = None) -> Game:
         )
     if type(game).get_agents_by_position is _CACHING:
         game.get_agents_by_position = MethodType(agents_by_position, game)
-    game.input_source, game.view = Keyboard(seed), None
+    game.input_source = Keyboard(seed)
+    game.view = None
     game.start()
     return game
 
@@ -144,18 +148,20 @@ def _is(error: Exception, ending: str) -> bool:
 
 
 def _crash(when: str, error: Exception, keyboard: Keyboard) -> GameCrashed:
-    seed, keys, explanation = keyboard.seed, keyboard.actions, describe(error)
+    seed = keyboard.seed
+    keys = keyboard.actions
+    explanation = describe(error)
     if seed is not None:
         shown = (
             textwrap.fill(str(keys), 100) if len(keys) <= KEYS_SHOWN else f"the {len(keys):,} in this error's `keys`"
         )
-        explanation += (
-            f"\n\nTo repeat it, call env.reset(seed={seed})"
-            + f", then env.step with each key of:\n{shown}" * bool(keys)
-        )
+        explanation += f"\n\nTo repeat it, call env.reset(seed={seed})"
+        if keys:
+            explanation += f", then env.step with each key of:\n{shown}"
     fix = "The fault is in the game's code: fix it there."
     if keys:
         fix += f' If this is how the game ends, add ends_on = ["{type(error).__name__}"] to its table.'
     crash = GameCrashed(f"The game crashed {when}.", explanation, fix)
-    crash.seed, crash.keys = seed, keys
+    crash.seed = seed
+    crash.keys = keys
     return crash

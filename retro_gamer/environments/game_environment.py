@@ -37,11 +37,14 @@ class GameEnvironment:
                 "observe_state adds numbers to the built-in observation, which an observation_function replaces.",
                 f"Remove observe_state, and have the function read {observe_state} from game.state.",
             )
-        self.create_game, self.metadata, self.observe_state = create_game, metadata, observe_state
+        self.create_game = create_game
+        self.metadata = metadata
+        self.observe_state = observe_state
         self.actions = list(metadata.actions)
         self.game: Game = None
         self._crash: GameCrashed | None = None
-        self._seeds, scoring = random.Random(), metadata.reward_function
+        self._seeds = random.Random()
+        scoring = metadata.reward_function
         self._reward_function = GameFunction(scoring, "reward function", metadata.folder) if scoring else None
         with OwnRandom(0):
             example = new_game(create_game, 0)
@@ -124,7 +127,8 @@ class GameEnvironment:
     def copy(self) -> "GameEnvironment":
         """Another environment for the same game, which plays its own episodes."""
         other = copy.copy(self)
-        other.game, other._seeds = None, random.Random()
+        other.game = None
+        other._seeds = random.Random()
         return other
 
     def to_gymnasium(self, render_mode: str | None = None) -> GymnasiumAdapter:
@@ -133,7 +137,9 @@ class GameEnvironment:
 
     def _random_play(self, turns: int) -> Iterator[Game]:
         """A crash here only ends that game: it is reported when someone really plays."""
-        keys, metadata, game = random.Random(0), self.metadata, None
+        keys = random.Random(0)
+        metadata = self.metadata
+        game = None
         for n in range(max(turns // metadata.turns_per_step, LONGEST_RANDOM_GAME)):
             if game is None or not game.playing or steps_played(game) >= LONGEST_RANDOM_GAME:
                 random.seed(n)
@@ -147,7 +153,9 @@ class GameEnvironment:
             yield game
 
     def _find_state_keys(self) -> None:
-        wanted = [self.metadata.reward] * (self._reward_function is None) + self.observe_state
+        wanted = list(self.observe_state)
+        if self._reward_function is None:
+            wanted.insert(0, self.metadata.reward)
         seen: set[str] = set()
         for game in self._random_play(REWARD_SEARCH_TURNS):
             seen.update(game.state, (key for key in wanted if look_up(game, key) is not None))

@@ -88,7 +88,8 @@ class GameMetadata:
         except NoTable:
             if "actions" not in changes:
                 raise
-            path, table = folder / "pyproject.toml", {}
+            path = folder / "pyproject.toml"
+            table = {}
         table = table | {"reward_function": None} | changes if "reward" in changes else table | changes
         known = [key.name for key in fields(cls) if key.name != "folder"]
         for key in table:

@@ -34,7 +34,8 @@ def colours(style: str, ink: Colour = (255, 255, 255), paper: Colour = (0, 0, 0)
 
 def coloured_cells(game: Game) -> dict[Position, Cell]:
     """The occupied cells inside the game's view, counted from the view's corner."""
-    (left, top), (width, height) = game.view_position, game.view_size
+    left, top = game.view_position
+    width, height = game.view_size
     background = colours(game.color)
     return {
         (x - left, y - top): (
@@ -47,7 +48,8 @@ def coloured_cells(game: Game) -> dict[Position, Cell]:
 
 
 def _rows(game: Game) -> list[list[Cell]]:
-    cells, empty = coloured_cells(game), (" ", *colours(game.color))
+    cells = coloured_cells(game)
+    empty = (" ", *colours(game.color))
     return [[cells.get((x, y), empty) for x in range(game.view_size[0])] for y in range(game.view_size[1])]
 
 

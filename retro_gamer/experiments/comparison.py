@@ -50,14 +50,16 @@ class Comparison:
             ", ".join(f"{name} from {_brief(old)} to {_brief(new)}" for name, (old, new) in self.changes.items())
             or "nothing"
         )
-        return "\n".join([
-            f"Changed:    {changes}",
-            f"Baseline:   {self.baseline}",
-            f"Variant:    {self.variant}",
-            f"Difference: {self.difference:+.3g} on {len(self.seeds)} paired seeds, 95% interval {self.low:+.3g} to {self.high:+.3g}",
-            f"Verdict:    {self.verdict}",
-            *(f"Warning:    {warning}" for warning in self.warnings),
-        ])  # fmt: skip
+        return "\n".join(
+            [
+                f"Changed:    {changes}",
+                f"Baseline:   {self.baseline}",
+                f"Variant:    {self.variant}",
+                f"Difference: {self.difference:+.3g} on {len(self.seeds)} paired seeds, 95% interval {self.low:+.3g} to {self.high:+.3g}",
+                f"Verdict:    {self.verdict}",
+                *(f"Warning:    {warning}" for warning in self.warnings),
+            ]
+        )
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
@@ -96,9 +98,11 @@ def compare(
             "Run both on the same seeds: five at the very least.",
         )
     differences = [variant.trials[seed].score - baseline.trials[seed].score for seed in seeds]
-    mean, error = statistics.fmean(differences), statistics.stdev(differences) / len(seeds) ** 0.5
+    mean = statistics.fmean(differences)
+    error = statistics.stdev(differences) / len(seeds) ** 0.5
     margin = t_value(len(seeds)) * error
-    old, new = _settings(baseline), _settings(variant)
+    old = _settings(baseline)
+    new = _settings(variant)
     changes = {
         name: [old.get(name), new.get(name)] for name in old | new if _differs(baseline, variant, name, old, new)
     }
@@ -106,14 +110,30 @@ def compare(
     comparison.interrupted = baseline.interrupted or variant.interrupted
     comparison.warnings = _warnings(comparison)
     if log is not None and not comparison.interrupted:
-        append_to_log(log, {
-            "hypothesis": hypothesis, "seeds": seeds, "budget": {name: old[name] for name in BUDGETS if old.get(name)},
-            "settings": old, "change": changes, "difference": mean, "interval": [comparison.low, comparison.high],
-            "verdict": comparison.verdict, "warnings": comparison.warnings,
-            **{side: {**runs.summary_so_far(), "returns": {seed: runs.trials[seed].returns for seed in runs.seeds if seed in runs.trials}}
-               for side, runs in [("baseline", baseline), ("variant", variant)]},
-        })  # fmt: skip
+        append_to_log(log, _record(comparison, hypothesis))
     return comparison
+
+
+def _record(comparison: Comparison, hypothesis: str) -> dict[str, Any]:
+    settings = _settings(comparison.baseline)
+    return {
+        "hypothesis": hypothesis,
+        "seeds": comparison.seeds,
+        "budget": {name: settings[name] for name in BUDGETS if settings.get(name)},
+        "settings": settings,
+        "change": comparison.changes,
+        "difference": comparison.difference,
+        "interval": [comparison.low, comparison.high],
+        "verdict": comparison.verdict,
+        "warnings": comparison.warnings,
+        "baseline": _results(comparison.baseline),
+        "variant": _results(comparison.variant),
+    }
+
+
+def _results(experiment: Experiment) -> dict[str, Any]:
+    returns = {seed: experiment.trials[seed].returns for seed in experiment.seeds if seed in experiment.trials}
+    return {**experiment.summary_so_far(), "returns": returns}
 
 
 def _settings(experiment: Experiment) -> dict[str, Any]:

@@ -233,4 +233,5 @@ def plot_experiments(experiments: Mapping[Any, Experiment], paired: bool = False
             (line,) = panels.curve("", "", {"": ([x for x, _ in trial.curve], [y for _, y in trial.curve])})["lines"]
             label = str(name) if n == 0 and len(experiments) > 1 else ""
             curves["lines"].append(line | {"name": label, "colour": panels.LINE_COLOURS[i % len(panels.LINE_COLOURS)]})
-    return Picture([panels.strip("Test score of each run", scores, paired), *[curves] * bool(curves["lines"])])
+    dots = panels.strip("Test score of each run", scores, paired)
+    return Picture([dots, curves] if curves["lines"] else [dots])

@@ -16,7 +16,8 @@ from retro_gamer.observation import coloured, top_agents
 USUAL_KEYS = ["KEY_UP", "KEY_DOWN", "KEY_LEFT", "KEY_RIGHT", " ", "KEY_ENTER"]
 OTHER_KEYS = [*string.ascii_lowercase, *string.digits]
 FINAL_WORDS = ("over", "die", "dead", "death", "los", "win", "won", "end", "you ", "hit", "caught", "kill", "fell")
-STEPS, STEPS_PER_MOVE = 40, 5
+STEPS = 40
+STEPS_PER_MOVE = 5
 Keys = Sequence[str | None]
 
 
@@ -42,12 +43,14 @@ class Tryout:
     """Plays seeded games. A crash only ends one, and is left in `crash`."""
 
     def __init__(self, create_game: Factory) -> None:
-        self.create_game, self.turns = create_game, 1
+        self.create_game = create_game
+        self.turns = 1
         self.crash: GameCrashed | None = None
 
     def play(self, seed: int, keys: Iterable[str | None]) -> Iterator[Game]:
         random.seed(seed)
-        game, self.crash = new_game(self.create_game, seed), None
+        game = new_game(self.create_game, seed)
+        self.crash = None
         yield game
         for key in keys:
             if not game.playing:
@@ -84,7 +87,9 @@ class KeySearch:
     """`found` has the keys that matter. Of keys that do the same thing, it has one."""
 
     def __init__(self, tryout: Tryout, in_source: set[str], turns: int | None) -> None:
-        self.tryout, self.found, self.quitting = tryout, list[str](), list[str]()
+        self.tryout = tryout
+        self.found = list[str]()
+        self.quitting = list[str]()
         self.crashing: dict[str, GameCrashed] = {}
         likely = [*USUAL_KEYS, *sorted(in_source - {*USUAL_KEYS}, key=lambda key: (key.isupper(), key))]
         tryout.turns = turns or self.turns_per_step(likely)
@@ -105,12 +110,15 @@ class KeySearch:
 
     def is_usable(self, key: str) -> bool:
         """A key may be fatal at the start and fine elsewhere, so try it after others too."""
-        luck, bug, tried = random.Random(0), None, False
+        luck = random.Random(0)
+        bug = None
+        tried = False
         for seed in range(12 if self.found else 3):
             lead = luck.choices([*self.found, None], k=seed % 6)
             without = self.tryout.story(seed, [*lead, None, None])
             if without[-1].playing:
-                story, tried = self.tryout.story(seed, [*lead, key, None]), True
+                story = self.tryout.story(seed, [*lead, key, None])
+                tried = True
                 bug = bug or self.tryout.bug
                 scored = story[-1].numbers not in [moment.numbers for moment in without]
                 if story[-1].playing or (scored and not self.tryout.bug):
@@ -123,11 +131,14 @@ class KeySearch:
 
     def search(self, candidates: list[str], games: int) -> None:
         """Each game has gaps in a run of the keys found so far. A candidate fills the gaps."""
-        luck, others, share = random.Random(len(self.found)), [*self.found, None], 0.4 if self.found else 0.9
+        luck = random.Random(len(self.found))
+        others = [*self.found, None]
+        share = 0.4 if self.found else 0.9
         plans = [[(luck.random() < share, luck.choice(others)) for _ in range(STEPS)] for _ in range(games)]
 
         def effect(key: str | None) -> tuple[int, list[GameCrashed]]:
-            stories, bugs = [], list[GameCrashed]()
+            stories = []
+            bugs = list[GameCrashed]()
             for seed, plan in enumerate(plans):
                 stories.append(self.tryout.story(seed, [key if is_gap else other for is_gap, other in plan]))
                 bugs += filter(None, [self.tryout.bug])

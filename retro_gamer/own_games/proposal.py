@@ -25,7 +25,8 @@ NOT_SCORES = re.compile(
 )
 SURVIVAL = "game.turn_number"
 UNLIKELY = 4  # the rank of a counter on an agent, whose name says nothing: mentioned, but never chosen
-LARGE_BOARD, RARE = 1_000, 1 / 1_000
+LARGE_BOARD = 1_000
+RARE = 1 / 1_000
 
 
 @dataclass(repr=False)
@@ -67,7 +68,8 @@ def propose(game: str | os.PathLike[str], answers: Sequence[str] = ()) -> Propos
     try:
         path, existing = find_table(folder, module)
     except NoTable:
-        path, existing = folder / "pyproject.toml", {}
+        path = folder / "pyproject.toml"
+        existing = {}
     factory = default_factory(folder, module)
     table: dict[str, Any] = {
         "factory": (folder / factory).relative_to(path.parent).as_posix() if factory.endswith(".py") else factory
@@ -121,7 +123,8 @@ def _reward(survey: Survey, proposal: Proposal) -> None:
         return
 
     def rank(name: str) -> tuple[int, bool, int] | None:
-        word, moved = name.rpartition(".")[2].lower().replace("_", " "), survey.changes[name]
+        word = name.rpartition(".")[2].lower().replace("_", " ")
+        moved = survey.changes[name]
         named = next(
             (i for i, score in enumerate(SCORES) if score in word and not re.search("high|best|max|record", word)), None
         )
@@ -137,7 +140,8 @@ def _reward(survey: Survey, proposal: Proposal) -> None:
 
     ranked = sorted((place, name) for name in survey.changes if (place := rank(name)))
     reward = proposal.existing.get("reward") or next((name for place, name in ranked if place[0] < UNLIKELY), SURVIVAL)
-    proposal.table["reward"], moved = reward, survey.changes.get(reward, Counter()).total()
+    proposal.table["reward"] = reward
+    moved = survey.changes.get(reward, Counter()).total()
     if others := [
         name
         for name in survey.changes
@@ -204,4 +208,5 @@ def _endings(survey: Survey, proposal: Proposal) -> None:
 
 
 def _some(items: Sequence[str]) -> str:
-    return ", ".join(map(repr, items[:8])) + f" and {len(items) - 8} more" * (len(items) > 8)
+    shown = ", ".join(map(repr, items[:8]))
+    return f"{shown} and {len(items) - 8} more" if len(items) > 8 else shown

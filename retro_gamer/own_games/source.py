@@ -13,7 +13,8 @@ class Source:
     """What the game's files spell out: keys that it may read, and characters that it may draw."""
 
     def __init__(self, files: Iterable[Path]) -> None:
-        self.keys, self.characters = set[str](), set[str]()
+        self.keys = set[str]()
+        self.characters = set[str]()
         for file in files:
             with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
                 for node in ast.walk(ast.parse(file.read_bytes())):

@@ -13,7 +13,10 @@ from retro_gamer.observation import coloured, top_agents
 from retro_gamer.own_games.keys import KeySearch, Tryout
 from retro_gamer.own_games.source import Source
 
-SURVEY_STEPS, SURVEY_SECONDS, SURVEY_GAMES, LONGEST_GAME = 12_000, 6, 200, 2_000
+SURVEY_STEPS = 12_000
+SURVEY_SECONDS = 6
+SURVEY_GAMES = 200
+LONGEST_GAME = 2_000
 
 
 class Survey:
@@ -21,18 +24,23 @@ class Survey:
 
     def __init__(self, create_game: Factory, folder: Path, turns_per_step: int | None = None) -> None:
         self.changes: dict[str, Counter[str]] = defaultdict(Counter)
-        self.drawn, self.state_keys, self.crashes = set[str](), set[str](), list[GameCrashed]()
+        self.drawn = set[str]()
+        self.state_keys = set[str]()
+        self.crashes = list[GameCrashed]()
         self.steps = self.games = self.endings = 0
         with OwnRandom(0):
-            game, self.tryout = new_game(create_game, 0), Tryout(create_game)
-            self.board_size, self.source = game.board_size, Source(_files_of(game, folder))
+            game = new_game(create_game, 0)
+            self.tryout = Tryout(create_game)
+            self.board_size = game.board_size
+            self.source = Source(_files_of(game, folder))
             self.keys = KeySearch(self.tryout, self.source.keys, turns_per_step)
             deadline = time.process_time() + SURVEY_SECONDS
             while self.steps < SURVEY_STEPS and self.games < SURVEY_GAMES and time.process_time() < deadline:
                 self.watch_a_game()
 
     def watch_a_game(self) -> None:
-        luck, before = random.Random(f"keys {self.games}"), None
+        luck = random.Random(f"keys {self.games}")
+        before = None
         hold = luck.choice([1, 1, 4])  # holding a key for a while gets further from the start
         keys = (key for _ in range(LONGEST_GAME // hold) for key in [luck.choice([*self.keys.found, None])] * hold)
         for game in self.tryout.play(self.games, keys):
@@ -42,7 +50,8 @@ class Survey:
                 self.changes[name].update(["rose"] if change > 0 else ["fell"] if change < 0 else [])
             self.state_keys.update(game.state)
             self.drawn.update(coloured(agent, position) for position, agent in top_agents(game).items())
-            before, self.steps = now, self.steps + 1
+            before = now
+            self.steps = self.steps + 1
         self.games += 1
         self.crashes += filter(None, [self.tryout.crash])
         self.endings += not game.playing and not self.tryout.bug

@@ -30,16 +30,20 @@ def layout_of(env: Any, state: Any = None) -> Layout:
         probe = env.copy()
         first = probe.reset(seed=0)
         if isinstance(first, tuple) and len(first) == 4:
-            (width, height), food = probe.game.board_size, (first if state is None else state)[2:]
+            width, height = probe.game.board_size
+            food = (first if state is None else state)[2:]
             states = {(x, y): (x, y, *food) for y in range(height) for x in range(width)}
             return Layout(width, height, {key: panels.key_label(key) for key in env.actions}, states, {food: FOOD})
     world: Any = getattr(env, "unwrapped", None)
     if hasattr(world, "ncol"):
-        width, height, arrows = int(world.ncol), int(world.nrow), "←↓→↑"
+        width = int(world.ncol)
+        height = int(world.nrow)
+        arrows = "←↓→↑"
         letters = {(x, y): world.desc[y][x] for y in range(height) for x in range(width)}
         marks = {place: HOLE if letter == b"H" else GOAL for place, letter in letters.items() if letter in (b"H", b"G")}
     elif type(world).__name__ == "CliffWalkingEnv":
-        (height, width), arrows = world.shape, "↑→↓←"
+        height, width = world.shape
+        arrows = "↑→↓←"
         marks = {(x, height - 1): CLIFF for x in range(1, width - 1)} | {(width - 1, height - 1): GOAL}
     else:
         raise RetroGamerError(
@@ -61,7 +65,8 @@ def value_board(
         if place not in layout.marks
     }
     bests = [max(row) for row in rows.values()]
-    low, high = min([0, *bests]), max([0, *bests])
+    low = min([0, *bests])
+    high = max([0, *bests])
     cells = []
     for (x, y), state in layout.states.items():
         cell = {"x": x, "y": y, "ring": bool(state == current), **layout.marks.get((x, y), {})}

@@ -128,6 +128,7 @@ def curve(title: str, x_label: str, lines: Mapping[str, tuple[Sequence[float], S
 
 def smoothed(values: Sequence[float], window: int = 20) -> tuple[Sequence[float], Sequence[float]]:
     """A line for `curve`: each value averaged with up to `window - 1` before it, against its count from 1."""
-    totals, counts = np.concatenate([[0], np.cumsum(values)]), np.arange(1, len(values) + 1)
+    totals = np.concatenate([[0], np.cumsum(values)])
+    counts = np.arange(1, len(values) + 1)
     starts = np.maximum(counts - window, 0)
     return counts.tolist(), ((totals[counts] - totals[starts]) / (counts - starts)).tolist()

@@ -11,7 +11,8 @@ from PIL import Image
 
 from retro_gamer.pictures.panels import Panel
 
-ROW_WIDTH, ROW_HEIGHT = 12.0, 3.2  # inches
+ROW_WIDTH = 12.0  # inches
+ROW_HEIGHT = 3.2
 DASHES = ["-", "--", "-.", ":"]
 
 
@@ -70,13 +71,16 @@ def _width(panel: Panel) -> float:
 def _grid(axes: Any, panel: Panel) -> None:
     from matplotlib.patches import Rectangle
 
-    width, height = panel["width"], panel["height"]
+    width = panel["width"]
+    height = panel["height"]
     points = 72 * min((_width(panel) - 0.6) / width, 0.72 * ROW_HEIGHT / height)
     axes.set(
         xlim=(0, width), ylim=(height, 0), aspect="equal", xticks=[], yticks=[], facecolor=panel.get("paper", "white")
     )
     for cell in panel["cells"]:
-        x, y, edge = cell["x"], cell["y"], "none" if "paper" in panel else "white"
+        x = cell["x"]
+        y = cell["y"]
+        edge = "none" if "paper" in panel else "white"
         axes.add_patch(Rectangle((x, y), 1, 1, facecolor=cell.get("fill", "#eeeeee"), edgecolor=edge))
         if cell.get("ring"):
             axes.add_patch(Rectangle((x + 0.05, y + 0.05), 0.9, 0.9, fill=False, edgecolor="#ff6d00", linewidth=2.5))

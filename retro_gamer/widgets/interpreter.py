@@ -22,7 +22,9 @@ class ActionInterpreter(Live):
         unflatten_action: Callable[..., Any] = np.unravel_index,
     ) -> None:
         super().__init__()
-        self.flatten, self.unflatten, self.sizes = flatten_action, unflatten_action, tower.SIZES
+        self.flatten = flatten_action
+        self.unflatten = unflatten_action
+        self.sizes = tower.SIZES
         self.sliders = {"number": Slider(0, 0, len(ALL_ACTIONS) - 1, 1)}
         self.sliders |= {name: Slider(0, 0, len(choices) - 1, 1) for name, choices in FACTORS.items()}
         self._guarded(lambda: self.slide("number", 18))

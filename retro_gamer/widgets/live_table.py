@@ -23,14 +23,17 @@ class LiveTable(Live):
         self, env: Any, choose_action: Callable[..., Any], update_q: Callable[..., Any], **settings: Any
     ) -> None:
         super().__init__()
-        self.env, self.functions, self.settings = own_copy(env), (choose_action, update_q), settings
+        self.env = own_copy(env)
+        self.functions = (choose_action, update_q)
+        self.settings = settings
         self.buttons = {"Run": self.run_or_pause, "One update": self.one_update, "Reset": self.reset}
         self.reset()
         self.sliders = {name: Slider(getattr(self.trainer, name)) for name in RATES}
         self.sliders["steps per frame"] = Slider(100, 1, 500, 1)
 
     def reset(self) -> None:
-        self.running, self.trainer = False, QTrainer(self.env, *self.functions, **self.settings)
+        self.running = False
+        self.trainer = QTrainer(self.env, *self.functions, **self.settings)
         self.board = layout_of(self.env, self.trainer.state)
         self.entry: tuple[Any, Any] | None = None
         self.said = "The table is empty. Press One update to see one step, or Run."
@@ -61,10 +64,14 @@ class LiveTable(Live):
             self.board = layout_of(self.env, step.state)
 
     def arithmetic(self, step: Step, before: dict[Any, float]) -> str:
-        trainer, n = self.trainer, panels.number
-        old, new = before.get((step.state, step.action), 0), trainer.q_table.get((step.state, step.action), 0)
-        lines = [f"In {step.state} it chose {self.board.arrows[step.action]}, got reward {step.reward:g}, "
-                 + ("and the game ended." if step.next_state is GAME_OVER else f"and reached {step.next_state}.")]  # fmt: skip
+        trainer = self.trainer
+        n = panels.number
+        old = before.get((step.state, step.action), 0)
+        new = trainer.q_table.get((step.state, step.action), 0)
+        outcome = "the game ended" if step.next_state is GAME_OVER else f"reached {step.next_state}"
+        lines = [
+            f"In {step.state} it chose {self.board.arrows[step.action]}, got reward {step.reward:g}, and {outcome}."
+        ]
         if not trainer.sarsa:
             best = max(before.get((step.next_state, action), 0) for action in trainer.actions)
             target = step.reward + trainer.gamma * best
@@ -81,9 +88,14 @@ class LiveTable(Live):
         learned = {state for (state, _), value in trainer.q_table.items() if value}
         rewards = panels.smoothed([episode.reward for episode in trainer.episodes])
         return [
-            value_board("Click to move the food" if has_food else "Values and best actions", self.board, trainer.q_table,
-                        self.entry[0] if self.entry else trainer.state, clickable=has_food),
+            value_board(
+                "Click to move the food" if has_food else "Values and best actions",
+                self.board,
+                trainer.q_table,
+                self.entry[0] if self.entry else trainer.state,
+                clickable=has_food,
+            ),
             table_rows(f"Rows with something learned: {len(learned)}", self.board, trainer.q_table, self.entry),
             panels.curve(f"Reward per episode, after {trainer.steps:,} steps", "episode", {"reward": rewards}),
             panels.note(self.said),
-        ]  # fmt: skip
+        ]

@@ -18,7 +18,9 @@ class Sweeps(Live):
 
     def __init__(self, env: Any, action_value: Callable[..., float], gamma: float = 0.9) -> None:
         super().__init__()
-        self.P, self.board, self.action_value = env.unwrapped.P, layout_of(env), action_value
+        self.P = env.unwrapped.P
+        self.board = layout_of(env)
+        self.action_value = action_value
         self.holes = {self.board.states[place] for place, mark in self.board.marks.items() if mark is HOLE}
         self.buttons = {"Run": self.run_or_pause, "One sweep": self.sweep, "Reset": self.reset}
         self.sliders = {
@@ -30,7 +32,9 @@ class Sweeps(Live):
         self.reset()
 
     def reset(self) -> None:
-        self.running, self.settled, self.values = False, False, [0.0] * len(self.P)
+        self.running = False
+        self.settled = False
+        self.values = [0.0] * len(self.P)
         self.q_table: dict[tuple[int, int], float] = {}
         self.changes: list[float] = []
         self.last: tuple[Any, list[float], float] | None = None
@@ -49,7 +53,8 @@ class Sweeps(Live):
 
     def edited(self) -> Any:
         """P with the sliders' rewards, where the game is still going."""
-        step, hole = self.sliders["extra reward per step"].value, self.sliders["reward for a hole"].value
+        step = self.sliders["extra reward per step"].value
+        hole = self.sliders["reward for a hole"].value
         over = {self.board.states[place] for place in self.board.marks}
         return {
             s: {
@@ -60,27 +65,34 @@ class Sweeps(Live):
         }
 
     def sweep(self) -> None:
-        P, gamma, before = self.edited(), self.sliders["gamma"].value, self.values
+        P = self.edited()
+        gamma = self.sliders["gamma"].value
+        before = self.values
         self.q_table = {(s, a): float(self.action_value(P, list(before), s, a, gamma)) for s in P for a in P[s]}
         self.values = [max(self.q_table[s, a] for a in P[s]) for s in P]
         self.changes.append(max(abs(new - old) for new, old in zip(self.values, before, strict=True)))
-        self.last, self.settled = (P, before, gamma), self.changes[-1] <= SETTLED
+        self.last = (P, before, gamma)
+        self.settled = self.changes[-1] <= SETTLED
 
     def arithmetic(self) -> tuple[Any, str]:
         if self.last is None:
             return None, "Every value starts at 0. Press One sweep."
-        (P, values, gamma), state = self.last, self.chosen
+        P, values, gamma = self.last
+        state = self.chosen
         action = max(P[state], key=lambda a: self.q_table[state, a])
         lines = [f"State {state}, best action {self.board.arrows[action]}   (click a cell to see another)"]
         for p, t, r, over in P[state][action]:
             later = "0    " if over else panels.number(values[t])
-            lines.append(f"  {p:.3f} × ({r:5.2f} + {gamma:g} × {later})   to state {t}{', where it ends' * over}")
+            ending = ", where it ends" if over else ""
+            lines.append(f"  {p:.3f} × ({r:5.2f} + {gamma:g} × {later})   to state {t}{ending}")
         lines.append(f"Your action_value gave {panels.number(self.q_table[state, action])}")
         return (state, action), "\n".join(lines)
 
     def draw(self) -> list[panels.Panel]:
         entry, arithmetic = self.arithmetic()
-        title = f"After sweep {len(self.changes)}" + ": settled" * self.settled
+        title = f"After sweep {len(self.changes)}"
+        if self.settled:
+            title += ": settled"
         return [
             value_board(title, self.board, self.q_table, self.chosen, clickable=True),
             table_rows("Q-table", self.board, self.q_table, entry),

@@ -18,7 +18,9 @@ class Walk(Live):
 
     def __init__(self, env: Any, policy: Callable[[int], int] | None = None) -> None:
         super().__init__()
-        self.env, self.policy, self.board = own_copy(env), policy, layout_of(env)
+        self.env = own_copy(env)
+        self.policy = policy
+        self.board = layout_of(env)
         self.results: list[bool] = []
         self.game_keys = {key: panels.key_label(key) for key in ARROW_KEYS}
         self.buttons = {"New episode": self.reset}
@@ -29,7 +31,8 @@ class Walk(Live):
 
     def reset(self) -> None:
         self.state, _ = self.env.reset()
-        self.over, self.said = False, f"env.reset()  ->  state {self.state}"
+        self.over = False
+        self.said = f"env.reset()  ->  state {self.state}"
 
     def press(self, key: str) -> None:
         self.move(list(self.board.arrows.values()).index(panels.key_label(key)))

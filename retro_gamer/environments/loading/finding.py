@@ -22,7 +22,8 @@ def built_in_games() -> list[str]:
 
 def find_game(game: str | os.PathLike[str]) -> tuple[Path, str]:
     """The folder that a game lives in, and the name of its main module."""
-    name, path = os.fspath(game), Path(game).expanduser().resolve()
+    name = os.fspath(game)
+    path = Path(game).expanduser().resolve()
     if isinstance(game, str) and name in built_in_games():
         return GAMES / name, f"retro_gamer.games.{name}"
     if path.is_file() and path.suffix == ".py":

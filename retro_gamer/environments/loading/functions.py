@@ -23,7 +23,8 @@ def importable(*folders: Path) -> Iterator[None]:
     finally:
         for folder in added:
             sys.path.remove(folder)
-            sys.path += [folder] * (folder not in sys.path)
+            if folder not in sys.path:
+                sys.path.append(folder)
 
 
 def load_function(
@@ -76,7 +77,9 @@ class GameFunction:
     """An observation or a reward function, given as itself or as "module:attr", with its errors explained."""
 
     def __init__(self, function: str | Callable[[Any], Any], role: str, folder: Path | None) -> None:
-        self.given, self.role, self.folder = function, role, folder
+        self.given = function
+        self.role = role
+        self.folder = folder
         self.function = None if isinstance(function, str) else function
 
     def __reduce__(self) -> tuple[Any, ...]:

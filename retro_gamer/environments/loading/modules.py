@@ -49,7 +49,9 @@ class Modules:
     """`built_ins` replace Python's own, for the game's code."""
 
     def __init__(self, files: Files, built_ins: dict[str, Any]) -> None:
-        self.files, self.loaded, self.outside = files, dict[Path, ModuleType](), Path.cwd()
+        self.files = files
+        self.loaded = dict[Path, ModuleType]()
+        self.outside = Path.cwd()
         self.functions: dict[Any, Any] = {}  # by "module:attr", once found
         self.built_ins = vars(builtins) | built_ins | {"__import__": self.import_}
 

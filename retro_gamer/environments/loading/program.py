@@ -26,7 +26,9 @@ class Program:
     """
 
     def __init__(self, reference: str, folder: Path, answers: Sequence[str] = ()) -> None:
-        self.reference, self.folder, self.answers = reference, folder, answers
+        self.reference = reference
+        self.folder = folder
+        self.answers = answers
         self.script = folder / reference if reference.endswith(".py") else None
         if self.script and not self.script.is_file():
             raise RetroGamerError(
@@ -43,7 +45,9 @@ class Program:
 
     def __call__(self) -> Any:
         modules = self.shared or Modules(self.files, BUILT_INS)
-        surroundings, handlers, made = Surroundings(self.folder, self.answers), logging.root.handlers[:], None
+        surroundings = Surroundings(self.folder, self.answers)
+        handlers = logging.root.handlers[:]
+        made = None
         try:
             with surroundings, chdir(self.folder), suppress(SystemExit, NeverFinished):
                 start = partial(self._start, modules)
@@ -64,9 +68,11 @@ class Program:
                 "Name the script that you run to play, as `factory`. If it asks questions, check the `answers`.",
             )
         if isinstance(game, Game):
-            self.has_started, surroundings.unanswered = True, None
+            self.has_started = True
+            surroundings.unanswered = None
             self.shared = None if surroundings.game or self.script else modules
-            game._modules, game.step = modules, partial(self._step, surroundings, game, game.step)
+            game._modules = modules
+            game.step = partial(self._step, surroundings, game, game.step)
         return game
 
     def _start(self, modules: Modules) -> Any:

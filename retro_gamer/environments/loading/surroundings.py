@@ -40,12 +40,15 @@ class Surroundings:
     """
 
     def __init__(self, folder: Path, answers: Sequence[str]) -> None:
-        self.folder, self.answers, self.written = folder, iter(answers), dict[str, _KeptInMemory]()
+        self.folder = folder
+        self.answers = iter(answers)
+        self.written = dict[str, _KeptInMemory]()
         self.game: Game = None
         self.unanswered: str | None = None
 
     def __enter__(self) -> None:
-        self.token, self.before = _CURRENT.set(self), [getattr(owner, name) for owner, name, _ in _REPLACED]
+        self.token = _CURRENT.set(self)
+        self.before = [getattr(owner, name) for owner, name, _ in _REPLACED]
         for owner, name, replacement in _REPLACED:
             setattr(owner, name, replacement)
 
@@ -100,7 +103,8 @@ def _stand_in(real: Callable[..., Any], method: str) -> Callable[..., Any]:
     return function
 
 
-_REAL_OPEN, _REAL_SEED = io.open, random.seed
+_REAL_OPEN = io.open
+_REAL_SEED = random.seed
 BUILT_INS: dict[str, Any] = {
     "open": _stand_in(io.open, "open"),
     "input": _stand_in(input, "input"),

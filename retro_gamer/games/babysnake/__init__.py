@@ -47,7 +47,8 @@ class Snake:
 
 
 def create_game(size: int = 4) -> Game:
-    snake, food = Snake((random.randrange(size), random.randrange(size))), Food()
+    snake = Snake((random.randrange(size), random.randrange(size)))
+    food = Food()
     game = Game([snake, food], {"score": 0, "energy": FULL_ENERGY}, board_size=(size, size), framerate=5)
     food.move_to_an_empty_cell(game)
     return game

@@ -9,7 +9,8 @@ from retro.game import Game
 
 Position = tuple[int, int]
 HEADS = {(0, -1): "^", (1, 0): ">", (0, 1): "v", (-1, 0): "<"}
-APPLE_REWARD, DEATH_PENALTY = 1, 0.25  # with a heavier penalty it learns to circle safely before it learns to eat
+APPLE_REWARD = 1
+DEATH_PENALTY = 0.25  # with a heavier one it learns to circle safely before it learns to eat
 
 
 def turned(heading: Position) -> list[Position]:
@@ -19,22 +20,27 @@ def turned(heading: Position) -> list[Position]:
 
 
 class Apple:
-    name, character, color = "apple", "@", "red"
+    name = "apple"
+    character = "@"
+    color = "red"
     position = (0, 0)
 
 
 class Segment:
-    character, color = "o", "green"
+    character = "o"
+    color = "green"
 
     def __init__(self, position: Position) -> None:
         self.position = position
 
 
 class Snake:
-    name, color = "snake", "yellow"
+    name = "snake"
+    color = "yellow"
 
     def __init__(self, cells: Sequence[Position], death_penalty: float) -> None:
-        self.position, self.death_penalty = cells[0], death_penalty
+        self.position = cells[0]
+        self.death_penalty = death_penalty
         self.heading = (cells[0][0] - cells[1][0], cells[0][1] - cells[1][1])
         self.segments = deque(Segment(cell) for cell in cells[1:])
         self.blocked = set(cells[:-1])  # what the head must not enter. The tail is not here: it moves away in time.
@@ -64,7 +70,8 @@ class Snake:
             game.add_agent(neck := Segment(self.position))
         else:
             neck = self.segments.pop()  # the tail segment becomes the neck, and the rest stay where they are
-        neck.position, self.position = self.position, ahead
+        neck.position = self.position
+        self.position = ahead
         self.segments.appendleft(neck)
         self.blocked.add(ahead)
         self.blocked.discard(self.tail)
@@ -77,7 +84,9 @@ class Snake:
 
 def place_apple(game: Game) -> None:
     """On an empty cell. With none left, the board is full and the game is won."""
-    snake, apple, (width, height) = game.get_agent_by_name("snake"), game.get_agent_by_name("apple"), game.board_size
+    snake = game.get_agent_by_name("snake")
+    apple = game.get_agent_by_name("apple")
+    width, height = game.board_size
     taken = snake.blocked | {snake.tail}
     if empty := [(x, y) for y in range(height) for x in range(width) if (x, y) not in taken]:
         apple.position = random.choice(empty)

@@ -27,8 +27,11 @@ def observe(game: Game, additions: Sequence[str]) -> np.ndarray:
     Space is given as the share of the free cells that a move cuts off: 0 in the open, 1 for a wall, and nearly 1 for
     a small pocket. What a short snake learns about walls then keeps a long one out of pockets.
     """
-    snake, (width, height) = game.get_agent_by_name("snake"), game.board_size
-    (x, y), blocked, moves = snake.position, snake.blocked, turned(snake.heading)
+    snake = game.get_agent_by_name("snake")
+    width, height = game.board_size
+    x, y = snake.position
+    blocked = snake.blocked
+    moves = turned(snake.heading)
     reach = max(width, height) if "distances" in additions else 1
     clear = []
     for dx, dy in moves:
@@ -67,13 +70,16 @@ def free_spaces(starts: Iterable[Position], blocked: Iterable[Position], width: 
     free = _every_cell(width, height) & ~sum(
         {1 << (y * row + x) for x, y in blocked if 0 <= x < width and 0 <= y < height}
     )
-    region, counts = 0, []
+    region = 0
+    counts = []
     for x, y in starts:
         start = free & (1 << (y * row + x)) if 0 <= x < width and 0 <= y < height else 0
         if start and not start & region:
-            region, before = start, 0
+            region = start
+            before = 0
             while region != before:
-                before, region = region, free & (region | region << 1 | region >> 1 | region << row | region >> row)
+                before = region
+                region = free & (region | region << 1 | region >> 1 | region << row | region >> row)
         counts.append(region.bit_count() if start else 0)
     return counts
 

@@ -3,8 +3,13 @@
 import random
 
 Position = tuple[int, int]
-WALL, PIT, DOOR, KEY, STAIRS = "#", "O", "+", "k", "%"
-WIDTH, BOARD_SIZE = 4, (6, 13)
+WALL = "#"
+PIT = "O"
+DOOR = "+"
+KEY = "k"
+STAIRS = "%"
+WIDTH = 4
+BOARD_SIZE = (6, 13)
 
 
 def barriers(floor: int) -> list[str]:
@@ -17,7 +22,9 @@ def barriers(floor: int) -> list[str]:
 def generate(floor: int) -> tuple[dict[Position, str], Position]:
     """What is in each cell ("" for bare floor), and where to start. Cells that are left out are wall."""
     between = barriers(floor)
-    depth, cells, places = 2 if between else 3 + floor, {}, []
+    depth = 2 if between else 3 + floor
+    cells = {}
+    places = []
     for n, barrier in enumerate([*between, None]):
         top = 1 + n * (depth + 1)
         room = [(x, y) for y in range(top, top + depth) for x in range(1, WIDTH + 1)]
@@ -26,6 +33,7 @@ def generate(floor: int) -> tuple[dict[Position, str], Position]:
         if barrier == PIT:
             cells.update({(x, top + depth): PIT for x in range(1, WIDTH + 1)})
         elif barrier == DOOR:
-            cells[random.randint(1, WIDTH), top + depth], cells[places[-1][1]] = DOOR, KEY
+            cells[random.randint(1, WIDTH), top + depth] = DOOR
+            cells[places[-1][1]] = KEY
     cells[places[-1][1]] = STAIRS
     return cells, places[0][0]

@@ -9,13 +9,18 @@ from retro_gamer.games.tower.floors import BOARD_SIZE, DOOR, KEY, PIT, STAIRS, W
 
 HEADINGS = {(0, -1): "^", (1, 0): ">", (0, 1): "v", (-1, 0): "<"}
 COLOURS = {PIT: "red", DOOR: "violet", KEY: "yellow", STAIRS: "green"}
-TOP_FLOOR, MOST_KEYS = 10, 3
-START_TIME, TIME_PER_FLOOR, MOST_TIME = 40, 15, 100
-FLOOR_REWARD, SMALL_REWARD = 1, 0.1
+TOP_FLOOR = 10
+MOST_KEYS = 3
+START_TIME = 40
+TIME_PER_FLOOR = 15
+MOST_TIME = 100
+FLOOR_REWARD = 1
+SMALL_REWARD = 0.1
 
 
 class Walls:
-    position, color = (0, 0), "gray50"
+    position = (0, 0)
+    color = "gray50"
 
     def __init__(self, cells: dict[Position, str]) -> None:
         self.size = (max(x for x, _ in cells) + 2, max(y for _, y in cells) + 2)
@@ -28,12 +33,17 @@ class Thing:
     z = 1
 
     def __init__(self, position: Position, character: str) -> None:
-        self.position, self.character, self.color = position, character, COLOURS[character]
+        self.position = position
+        self.character = character
+        self.color = COLOURS[character]
 
 
 class Climber:
-    name, color, z = "climber", "deepskyblue", 2
-    position, heading = (1, 1), (0, -1)
+    name = "climber"
+    color = "deepskyblue"
+    z = 2
+    position = (1, 1)
+    heading = (0, -1)
 
     def __init__(self) -> None:
         self.held = set[str]()
@@ -43,7 +53,9 @@ class Climber:
         return HEADINGS[self.heading]
 
     def enter(self, game: Game, cells: dict[Position, str], position: Position, heading: Position) -> None:
-        self.cells, self.position, self.heading = cells, position, heading
+        self.cells = cells
+        self.position = position
+        self.heading = heading
         self.show(game)
 
     def show(self, game: Game) -> None:
@@ -56,11 +68,13 @@ class Climber:
         )
 
     def play_turn(self, game: Game) -> None:
-        held, self.held = self.held, set()
+        held = self.held
+        self.held = set()
         dx, dy = self.heading
         if turn := ("d" in held) - ("a" in held):
             dx, dy = self.heading = (-dy * turn, dx * turn)
-        forward, right = ("KEY_UP" in held) - ("KEY_DOWN" in held), ("KEY_RIGHT" in held) - ("KEY_LEFT" in held)
+        forward = ("KEY_UP" in held) - ("KEY_DOWN" in held)
+        right = ("KEY_RIGHT" in held) - ("KEY_LEFT" in held)
         for _ in range(2 if " " in held else 1):  # a jump goes two cells, and passes over the first
             ahead = (self.position[0] + forward * dx - right * dy, self.position[1] + forward * dy + right * dx)
             if self.cells.get(ahead) == DOOR and game.state["keys_held"]:

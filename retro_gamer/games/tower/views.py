@@ -7,7 +7,8 @@ from retro_gamer.games.tower.floors import DOOR, KEY, PIT, STAIRS, WALL
 from retro_gamer.games.tower.game import MOST_TIME
 from retro_gamer.retro_mode import retro_image
 
-RADIUS, TILE = 3, 24
+RADIUS = 3
+TILE = 24
 SIDE = 2 * RADIUS + 1
 KINDS = {kind: number for number, kind in enumerate(["", WALL, PIT, DOOR, KEY, STAIRS])}
 
@@ -19,14 +20,12 @@ def _tile(*rectangles: tuple[tuple[int, int, int], int, int, int, int]) -> np.nd
     return tile
 
 
-GREY, RED, PURPLE, YELLOW, GREEN, BLUE = (
-    (70, 70, 80),
-    (210, 50, 20),
-    (170, 110, 200),
-    (255, 220, 0),
-    (60, 255, 150),
-    (40, 150, 255),
-)
+GREY = (70, 70, 80)
+RED = (210, 50, 20)
+PURPLE = (170, 110, 200)
+YELLOW = (255, 220, 0)
+GREEN = (60, 255, 150)
+BLUE = (40, 150, 255)
 TILES = np.stack([
     _tile(),
     _tile((GREY, 0, 0, 22, 22)),
@@ -39,8 +38,11 @@ TILES = np.stack([
 
 
 def _view(game: Game) -> np.ndarray:
-    climber, reach = game.get_agent_by_name("climber"), range(-RADIUS, RADIUS + 1)
-    (x, y), (dx, dy), cells = climber.position, climber.heading, climber.cells
+    climber = game.get_agent_by_name("climber")
+    reach = range(-RADIUS, RADIUS + 1)
+    x, y = climber.position
+    dx, dy = climber.heading
+    cells = climber.cells
     return np.array(
         [
             [KINDS[cells.get((x - back * dx - right * dy, y - back * dy + right * dx), WALL)] for right in reach]
