@@ -37,7 +37,7 @@ def test_a_cap_is_not_an_ending(tmp_path, flags, max_steps, value):
 @pytest.mark.slow
 def test_snake_passes_1000_in_25000_steps(tmp_path):
     trainer_for(tmp_path, steps=25_000).train()
-    assert mean(TrainedPolicy(tmp_path)) > 1000 > 100 > mean(TrainedPolicy(tmp_path, "first"))
+    assert mean(TrainedPolicy(tmp_path), 50) > 1000 > 100 > mean(TrainedPolicy(tmp_path, "first"))
     assert "[INIT] MLP: 1736 → 128 → 64 → 5" in (tmp_path / "log.txt").read_text(encoding="utf-8")
 
 
@@ -88,7 +88,7 @@ def test_the_additions_that_the_source_names_are_these():
 
 
 def values_after_training(folder, **settings):
-    trainer_for(folder, **{"learning_starts": 64, "exploration_steps": 200} | settings).train(steps=320)
+    trainer_for(folder, **{"learning_starts": 128, "exploration_steps": 200} | settings).train(steps=320)
     policy = TrainedPolicy(folder)
     policy.env.reset(0)
     return list(policy.q_values(policy.env.game).values())
