@@ -21,7 +21,6 @@ TASKS = {  # a name -> how to make it, and the budget in steps
 OFF: dict[str, Any] = {
     "n_step": 1,
     "double": False,
-    "dueling": False,
     "scale_rewards": False,
     "scale_inputs": False,
     "blank_board": False,

@@ -13,7 +13,7 @@ Weight decay      Each nudge shrinks the weights a little, so flukes are forgott
 Smaller nudges    The learning rate falls as training goes on, so that the values settle.          slow_down=False
 A soft target     The target network moves a little of the way each time, and never jumps.         target_rate=1
 
-networks.py adds three more. sparse.py changes only the speed.
+networks.py adds two more. sparse.py changes only the speed.
 """
 
 import copy

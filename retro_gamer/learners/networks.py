@@ -1,11 +1,10 @@
 """The Q-network: a batch of observations in, and one value for each action out.
 
-Lesson 5's is a single linear layer. This one has hidden layers, and three additions. After each is the setting that
+Lesson 5's is a single linear layer. This one has hidden layers, and two additions. After each is the setting that
 switches it off. To use a network of your own instead, pass network= to DQNTrainer.
 
-Dueling        It learns a state's worth once, and for each action only how it differs from that.  dueling=False
-Scaled inputs  Each input is multiplied by a fixed number, so that none drowns the others.         scale_inputs=False
-A blank board  The weights of the board's cells start at 0, so a rarely used cell adds no noise.   blank_board=False
+Scaled inputs  Each input is multiplied by a fixed number, so that none drowns the others.        scale_inputs=False
+A blank board  The weights of the board's cells start at 0, so a rarely used cell adds no noise.  blank_board=False
 """
 
 import math
@@ -34,7 +33,7 @@ class QNetwork(nn.Module):
     reward_scale: Tensor
 
     def __init__(
-        self, length: int, board: Sequence[int], spatial: bool, hidden_sizes: Sequence[int], actions: int, dueling: bool
+        self, length: int, board: Sequence[int], spatial: bool, hidden_sizes: Sequence[int], actions: int
     ) -> None:
         super().__init__()
         self.board = tuple(board)
@@ -49,18 +48,13 @@ class QNetwork(nn.Module):
         self.sizes = [inputs, *hidden_sizes, actions]
         self.first = FirstLayer(inputs, hidden_sizes[0])
         self.rest = nn.ModuleList(nn.Linear(before, after) for before, after in pairwise(self.sizes[1:]))
-        self.state_value = nn.Linear(hidden_sizes[-1], 1) if dueling else None
 
     def forward(self, states: Tensor) -> Tensor:
         *hidden_layers, last_layer = self.rest
         hidden = self.read(states).relu()  # relu turns each negative number into 0
         for layer in hidden_layers:
             hidden = layer(hidden).relu()
-        outputs = last_layer(hidden)
-        if self.state_value is None:
-            return outputs
-        differences = outputs - outputs.mean(dim=-1, keepdim=True)
-        return self.state_value(hidden) + differences
+        return last_layer(hidden)
 
     def read(self, states: Tensor) -> Tensor:
         """As far as the first layer."""

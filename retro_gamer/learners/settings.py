@@ -32,7 +32,6 @@ class Settings:
     target_rate: float = 0.03
 
     # What networks.py and sparse.py add.
-    dueling: bool = True
     scale_inputs: bool = True
     blank_board: bool = True
     sparse: bool = True

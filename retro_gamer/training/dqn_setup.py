@@ -25,7 +25,7 @@ from retro_gamer.training.sample import Sample, fingerprints, take_sample
 
 CNN_BATCH_SIZE = 64
 NOT_KEPT_ON_RESUMING = ("seconds", "steps", "episodes", "threads", "device")  # they belong to one call, or one machine
-IN_THE_IDENTITY = ("gamma", "dueling", "scale_rewards", "scale_inputs", "optimizer")
+IN_THE_IDENTITY = ("gamma", "scale_rewards", "scale_inputs", "optimizer")
 
 
 def vector_env(first: Environment, source: EnvironmentOrMaker) -> VectorEnv:
@@ -77,9 +77,7 @@ def build_network(identity: dict[str, Any], make_network: MakeNetwork | None) ->
     actions = len(identity["actions"])
     if make_network:
         return own_network(make_network, inputs, actions)
-    return QNetwork(
-        inputs, identity["board"], identity["spatial"], identity["hidden_sizes"], actions, identity["dueling"]
-    )
+    return QNetwork(inputs, identity["board"], identity["spatial"], identity["hidden_sizes"], actions)
 
 
 def new_network(

@@ -190,7 +190,7 @@ class Run:
 
 def _upgrade_format_1(record: dict[str, Any]) -> None:
     """It had one learner, and these settings were fixed. The file itself is left as it is."""
-    fixed = {"dueling": False, "scale_rewards": True, "scale_inputs": True, "optimizer": "adam"}
+    fixed = {"scale_rewards": True, "scale_inputs": True, "optimizer": "adam"}
     record["learner"] = "dqn"
     record["own_parts"] = []
     record["identity"] |= fixed | {"network": None}

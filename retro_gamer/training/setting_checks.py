@@ -57,7 +57,6 @@ KINDS = {
     "weight_decay": Kind("a number, 0 or more", lambda value: _is_number(value) and value >= 0, float),
     "slow_down": SWITCH,
     "target_rate": FRACTION,
-    "dueling": SWITCH,
     "scale_inputs": SWITCH,
     "blank_board": SWITCH,
     "sparse": SWITCH,

@@ -104,7 +104,7 @@ def test_its_runs_play_as_they_did_and_resume_with_their_own_settings(stored, na
 
     trainer = DQNTrainer(env, run.folder, quiet=True)
     trainer.train(steps=640)
-    assert (trainer.settings.learning_rate, trainer.settings.gamma, trainer.settings.dueling) == (0.001, 0.95, False)
+    assert (trainer.settings.learning_rate, trainer.settings.gamma) == (0.001, 0.95)
     assert TrainedPolicy(run.folder).steps == 1664 and run.metrics()[: len(old_curve)] == old_curve
     assert old_files == {path: path.read_bytes() for path in old_files}
 

@@ -78,7 +78,7 @@ def test_a_cnn_learns_from_images_and_its_run_opens_on_the_cpu(tmp_path, device)
 
 SWITCHED_OFF = {
     "games": 1, "min_epsilon": 1, "learning_starts": 0, "n_step": 1, "double": False, "scale_rewards": False, "optimizer": "sgd",
-    "weight_decay": 0, "slow_down": False, "target_rate": 1, "dueling": False, "scale_inputs": False, "blank_board": False,
+    "weight_decay": 0, "slow_down": False, "target_rate": 1, "scale_inputs": False, "blank_board": False,
 }  # fmt: skip
 
 
