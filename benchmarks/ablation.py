@@ -1,22 +1,58 @@
-"""What each of the DQN's additions is worth: the greedy score after a fixed number of steps, with one switched off.
+"""What each of the DQN's additions is worth: the result after a fixed number of steps, with one switched off.
 
-python benchmarks/ablation.py [--seeds 4] [--task NAME]... [--off SETTING]...
+    python benchmarks/ablation.py [--seeds 8] [--task NAME]... [--off SETTING]...
+
+The result is the mean reward of 30 greedy games. For "bet" it is the error in a value, so there less is better.
 """
 
 import argparse
+import tempfile
 from typing import Any
 
 import gymnasium as gym
 
-from retro_gamer import GameEnvironment
-from retro_gamer.experiments import dqn_trial, run_seeds
+from retro_gamer import DQNTrainer, GameEnvironment, TrainedPolicy
+from retro_gamer.experiments import Trial, dqn_trial, run_seeds
 from retro_gamer.tower import ALL_ACTIONS, small_tower
 
-TASKS = {  # a name -> how to make it, and the budget in steps
-    "snake": (lambda: GameEnvironment.load("snake"), 16_000),
-    "tower": (lambda: small_tower(ALL_ACTIONS), 14_000),
-    "cartpole": (lambda: gym.make("CartPole-v1"), 30_000),
-    "snake-long": (lambda: GameEnvironment.load("snake"), 120_000),
+TRUE_VALUE_OF_THE_BET = 0.99 * 1 + 0.01 * -50
+
+
+class Bet(gym.Env):
+    """One step: pass for 0, or bet, which wins 1 but for once in 100 times, when it loses 50."""
+
+    observation_space = gym.spaces.Discrete(1)
+    action_space = gym.spaces.Discrete(2)
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
+        return 0, {}
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        winnings = -50 if self.np_random.random() < 0.01 else 1
+        return 0, winnings if action == 1 else 0, True, False, {}
+
+
+def bet_error(seed: int, steps: int, **settings: Any) -> Trial:
+    with tempfile.TemporaryDirectory() as folder:
+        DQNTrainer(Bet, folder, seed=seed, device="cpu", quiet=True, **settings).train(steps=steps)
+        value = TrainedPolicy(folder, env=Bet()).q_values(0)[1]
+    return Trial([abs(value - TRUE_VALUE_OF_THE_BET)])
+
+
+def snake(seed: int, steps: int, **settings: Any) -> Trial:
+    return dqn_trial(seed, GameEnvironment.load("snake"), steps=steps, test_games=30, **settings)
+
+
+def tower(seed: int, steps: int, **settings: Any) -> Trial:
+    return dqn_trial(seed, small_tower(ALL_ACTIONS), steps=steps, test_games=30, **settings)
+
+
+TASKS = {  # a name -> its trial, and the budget in steps
+    "snake": (snake, 16_000),
+    "tower": (tower, 14_000),
+    "bet": (bet_error, 60_000),
+    "snake-long": (snake, 120_000),
 }
 OFF: dict[str, Any] = {
     "n_step": 1,
@@ -32,15 +68,15 @@ OFF: dict[str, Any] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--task", action="append", choices=TASKS)
     parser.add_argument("--off", action="append", choices=OFF)
     options = parser.parse_args()
     variants = [{}, *({name: OFF[name]} for name in options.off or OFF)]
     for task in options.task or TASKS:
-        make_env, steps = TASKS[task]
+        trial, steps = TASKS[task]
         for settings in variants:
-            runs = run_seeds(dqn_trial, range(options.seeds), env=make_env(), steps=steps, test_games=30, **settings)
+            runs = run_seeds(trial, range(options.seeds), steps=steps, **settings)
             print(f"{task}, {settings or 'the defaults'}: {runs}", flush=True)
 
 
