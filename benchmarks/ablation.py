@@ -64,6 +64,7 @@ OFF: dict[str, Any] = {
     "weight_decay": 0,
     "slow_down": False,
 }
+THE_SMALLEST = ("scale_inputs", "blank_board", "slow_down")  # each alone is lost in the noise, so they also go together
 
 
 def main() -> None:
@@ -73,6 +74,8 @@ def main() -> None:
     parser.add_argument("--off", action="append", choices=OFF)
     options = parser.parse_args()
     variants = [{}, *({name: OFF[name]} for name in options.off or OFF)]
+    if not options.off:
+        variants.append({name: OFF[name] for name in THE_SMALLEST})
     for task in options.task or TASKS:
         trial, steps = TASKS[task]
         for settings in variants:
