@@ -127,19 +127,25 @@ def rainbow(make_env: MakeEnv, seed: int, steps: int, device: str, begin: Callab
 LEARNERS = {"random": random_play, "DQN": dqn, "PPO": ppo, "Rainbow": rainbow}
 
 
+class Recorded(gym.wrappers.RecordEpisodeStatistics):
+    """Adds each finished game's length and reward to `episodes`."""
+
+    def __init__(self, env: gym.Env, episodes: list[tuple[int, float]]) -> None:
+        super().__init__(env)
+        self.episodes = episodes
+
+    def step(self, action: Any) -> Any:
+        *result, info = super().step(action)
+        if "episode" in info:
+            self.episodes.append((info["episode"]["l"], info.pop("episode")["r"]))
+        return *result, info
+
+
 def trial(seed: int, learner: str, steps: int, device: str) -> Trial:
     """Every learner's curve is recorded in the same way, from inside its environments."""
     torch.set_num_threads(1)
     episodes: list[tuple[int, float]] = []
-
-    class Recorded(gym.wrappers.RecordEpisodeStatistics):
-        def step(self, action: Any) -> Any:
-            *result, info = super().step(action)
-            if "episode" in info:
-                episodes.append((info["episode"]["l"], info.pop("episode")["r"]))
-            return *result, info
-
-    policy = LEARNERS[learner](lambda: Recorded(retro_mode(TowerEnv())), seed, steps, device, episodes.clear)
+    policy = LEARNERS[learner](lambda: Recorded(retro_mode(TowerEnv()), episodes), seed, steps, device, episodes.clear)
     ends, rewards = np.cumsum([length for length, _ in episodes]), np.array([reward for _, reward in episodes])
     parts = np.minimum(ends * CURVE_POINTS // steps, CURVE_POINTS - 1)
     curve = [((n + 1) * steps // CURVE_POINTS, round(rewards[parts == n].mean(), 3)) for n in np.unique(parts).tolist()]
