@@ -227,7 +227,7 @@ def test_where_sandboxes_cannot_nest_each_worker_is_a_new_python_in_its_own(cour
     _, right = with_plain(course)
     looks = f"""import os, sys
 def double(x):
-    assert "grading.worker" in sys.orig_argv[-1] and not os.path.exists({str(course.top)!r})
+    assert sys.orig_argv[-1] == "worker" and not os.path.exists({str(course.top)!r})
     return 2 * x"""
     refuses_the_server = f'#!/bin/sh\n[ "$1" = --unshare-user ] && exit 1\nexec {shutil.which("bwrap")} "$@"\n'
     tools = hand_in(tmp_path / "bin", {"bwrap": refuses_the_server.encode()})
