@@ -1,4 +1,4 @@
-"""What each of the DQN's additions is worth: the result after a fixed number of steps, with one switched off.
+"""What the DQN's additions are worth: the result after a fixed number of steps, with one switched off.
 
     python benchmarks/ablation.py [--seeds 8] [--task NAME]... [--off SETTING]...
 
@@ -19,7 +19,7 @@ TRUE_VALUE_OF_THE_BET = 0.99 * 1 + 0.01 * -50
 
 
 class Bet(gym.Env):
-    """One step: pass for 0, or bet, which wins 1 but for once in 100 times, when it loses 50."""
+    """One step: pass for 0, or bet. The bet wins 1 in 99 games of 100, and loses 50 in the other."""
 
     observation_space = gym.spaces.Discrete(1)
     action_space = gym.spaces.Discrete(2)
@@ -73,7 +73,9 @@ def main() -> None:
     parser.add_argument("--task", action="append", choices=TASKS)
     parser.add_argument("--off", action="append", choices=OFF)
     options = parser.parse_args()
-    variants = [{}, *({name: OFF[name]} for name in options.off or OFF)]
+    variants: list[dict[str, Any]] = [{}]  # the defaults come first
+    for name in options.off or OFF:
+        variants.append({name: OFF[name]})
     if not options.off:
         variants.append({name: OFF[name] for name in THE_SMALLEST})
     for task in options.task or TASKS:
