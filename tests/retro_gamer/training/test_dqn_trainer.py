@@ -80,6 +80,7 @@ def test_a_resumed_run_keeps_its_settings_but_not_its_budget(here):
         "n_step": 2,
         "games": 8,
         "seed": 4,
+        "double": False,
         "optimizer": "sgd",
         "max_steps": 9,
     }
