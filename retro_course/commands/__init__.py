@@ -1,0 +1,5 @@
+"""The instructor's commands. Each imports what it needs, because nbgrader is slow to load."""
+
+from retro_course.commands import dates, demo, grading, lessons
+
+COMMANDS = [*lessons.COMMANDS, *grading.COMMANDS, *dates.COMMANDS, *demo.COMMANDS]
