@@ -40,7 +40,8 @@ class Scoring:
                 f"The gradebook still has an earlier attempt's {score:g} marks. Clear its flag to let them stand."
             )
         else:
-            review.replace(NOT_REGRADED, self._staleness(entry, result))
+            if self.lesson_digest:
+                review.replace(NOT_REGRADED, self._staleness(entry, result))
             standing.score = score
             standing.penalty = penalty
             standing.waiting = list(scores.values()).count(None)

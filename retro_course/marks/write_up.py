@@ -10,9 +10,8 @@ from retro_course.hand_in.roster import Roster
 from retro_course.marks import grades_csv, lms_files, pages
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import LessonGradebook
-from retro_course.marks.results import Result
-from retro_course.marks.scoring import Scoring
-from retro_course.marks.standing import Standing, flag_shared_people, missing
+from retro_course.marks.roll import Roll, Sheet
+from retro_course.marks.standing import MISSING, Standing
 from retro_course.release.course import Course
 from retro_gamer._support.files import write_atomically
 
@@ -40,22 +39,16 @@ class WriteUp:
         self.people = people
         self.roster = roster
         self.folders = Folders(course.directory(), lesson.name)
-        self.scoring = Scoring(gradebook, lesson.digest, course.config)
+        self.roll = Roll(course, gradebook, people, lesson.digest)
         self.report = pages.ClassReport(self.folders.root / "reports" / f"{lesson.name}.html")
         self.feedback_pages: dict[str, Path] = {}
 
     def write(self, csv: Path, column: str | None, out_of: float | None, passed_over: dict[str, str]) -> Summary:
-        standings = []
-        for student in sorted(self.folders.students() | self.gradebook.times().keys()):
-            if not self.people.replaced(student) and (standing := self._student(student, passed_over.get(student))):
-                standings.append(standing)
+        standings = self.roll.standings(lambda sheet: self._write_feedback(sheet, passed_over))
         self._name_students(standings)
-        flag_shared_people(standings)
-        if self.roster:
-            standings += missing(standings, self.roster)
         name = self.lesson.name
         max_score = self.gradebook.max_score
-        page = self.report.page(name, standings, max_score, self.scoring.due, (self.course.top / DEMO).exists())
+        page = self.report.page(name, standings, max_score, self.gradebook.due(), (self.course.top / DEMO).exists())
         self.report.path.parent.mkdir(exist_ok=True)
         write_atomically(self.report.path, page.encode(errors="replace"))
         grades_csv.write_grades(csv, standings, max_score)
@@ -73,36 +66,23 @@ class WriteUp:
                 summary.files["To import"] = to_import.path
         return summary
 
-    def _student(self, student: str, note: str | None) -> Standing | None:
-        saved = Result.read(self.folders.autograded(student))
-        result = saved or Result(student)
-        with self.gradebook.entry(student) as entry:
-            if saved is None and entry is None:
-                return None
-            standing = self.scoring.standing(result, entry)
-        self.gradebook.commit()
-        if note:
-            standing.notes.append(note)
-        match = self.people.identify(self.roster, student, result.name, result.lms_id, result.source)
-        standing.person = match.person
-        standing.doubt = match.doubt
-        if match.doubt:
-            standing.flag(match.doubt)
-        if saved:
-            scores = self.gradebook.scores(entry) if entry else {}
-            comments = {key: row.manual_comment for key, row in entry.comments.items()} if entry else {}
-            name = self.lesson.name
-            marks = pages.marks_and_comments(name, standing, result, scores, comments, self.gradebook.max_score)
-            page = self.folders.feedback(student) / f"{self.lesson.notebooks[0].name}.html"
-            page.parent.mkdir(parents=True, exist_ok=True)
-            page.write_text(pages.feedback_page(name, marks), encoding="utf-8", errors="replace")
-            self.feedback_pages[student] = page
-            self.report.add(standing, result, marks)
-        return standing
+    def _write_feedback(self, sheet: Sheet, passed_over: dict[str, str]) -> None:
+        standing = sheet.standing
+        student = standing.student
+        if student in passed_over:
+            standing.notes.append(passed_over[student])
+        name = self.lesson.name
+        max_score = self.gradebook.max_score
+        marks = pages.marks_and_comments(name, standing, sheet.result, sheet.scores, sheet.comments, max_score)
+        page = self.folders.feedback(student) / f"{self.lesson.notebooks[0].name}.html"
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_text(pages.feedback_page(name, marks), encoding="utf-8", errors="replace")
+        self.feedback_pages[student] = page
+        self.report.add(standing, sheet.result, marks)
 
     def _name_students(self, standings: list[Standing]) -> None:
         for standing in standings:
-            if person := standing.person:
+            if (person := standing.person) and standing.status != MISSING:
                 self.gradebook.name_student(
                     standing.student,
                     first_name=_harmless(person.first),
