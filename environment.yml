@@ -15,6 +15,7 @@ dependencies:
   - joblib>=1.5
   - jupyterlab>=4.2,<5
   - matplotlib-base>=3.8
+  - mistune>=3.1
   - nbgrader>=0.9.5,<0.10
   - numpy>=2
   - openpyxl>=3.1
