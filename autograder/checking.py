@@ -9,6 +9,7 @@ import numpy as np
 
 from autograder import driving
 from autograder.exercise import Case, Exercise, Progress
+from autograder.naming import exercise_named, notebooks_exercises
 from autograder.report import CheckFailed, Report
 from autograder.time_limit import OutOfTime
 
@@ -19,9 +20,7 @@ def diagnose(exercise: str | Exercise, answer: Any, cases: Sequence[Case] = ()) 
     `cases` are hidden ones, tried after the exercise's own. A report never shows them.
     """
     if isinstance(exercise, str):
-        from autograder.checks import find_exercise  # a worker has no such package
-
-        exercise = find_exercise(exercise)
+        exercise = exercise_named(exercise)
     progress = Progress()
     with _undisturbed():
         try:
@@ -41,12 +40,16 @@ def check(exercise: str | Exercise, answer: Any, cases: Sequence[Case] = ()) -> 
 
 
 def require(**answers: Any) -> None:
-    """For a cell that builds on earlier exercises: say nothing if they pass, and raise if one does not."""
+    """For a cell that builds on earlier exercises: say nothing if they pass, and raise if one does not.
+
+    Each keyword is an exercise's name. The notebook's own exercises come before the course's.
+    """
     for name, answer in answers.items():
-        report = diagnose(name, answer)
-        if not report.passed:
-            report.hint += f" This cell needs a working {name}: fix it, run its cell again, then come back."
-            raise CheckFailed(report)
+        for exercise in notebooks_exercises(name) or [exercise_named(name)]:
+            report = diagnose(exercise, answer)
+            if not report.passed:
+                report.hint += f" This cell needs a working {name}: fix it, run its cell again, then come back."
+                raise CheckFailed(report)
 
 
 @contextmanager

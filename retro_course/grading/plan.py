@@ -39,7 +39,7 @@ def make_plan(cells: list[Cell], files: dict[str, bytes]) -> Plan:
     answers = {cell.id: _answer_names(cell, libraries[cell.id]) for cell in code if cell.role == "answer"}
     students = frozenset().union(*answers.values())
     public = _public_names(cells, exercises) - students
-    needed = _given_cells_needed(code, students)
+    needed = _given_cells_needed(code, students, _found_by_name(code, own_modules, exercises))
     steps = {}
     for cell in code:
         for_worker = hollowed(cell.released.source, exercises, public)
@@ -90,12 +90,35 @@ def _public_names(cells: list[Cell], exercises: set[str]) -> set[str]:
     return names
 
 
-def _given_cells_needed(code: list[Cell], students: frozenset[str]) -> set[str]:
+def _found_by_name(code: list[Cell], own_modules: set[str], exercises: set[str]) -> set[str]:
+    """The globals that may hold the lesson's own exercises, if `require` or `check("name", ...)` will look for one."""
+    in_judge = [each for cell in code if cell.role in ("test", "locked") for each in statements(cell.source)]
+    if not any(_names_own_exercise(node) for statement in in_judge for node in ast.walk(statement)):
+        return set()
+    names = set()
+    for statement in (each for cell in code if cell.role == "given" for each in statements(cell.source)):
+        is_own_import = isinstance(statement, IMPORTS) and _module_of(statement).partition(".")[0] in own_modules
+        if is_own_import or names_in([statement]) & {*exercises, "Question"}:
+            names |= names_set_by(statement)
+    return names
+
+
+def _names_own_exercise(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    function = ast.unparse(node.func).removeprefix("autograder.")
+    if function in ("check", "diagnose") and node.args and isinstance(node.args[0], ast.Constant):
+        return node.args[0].value not in MODULES
+    return function == "require"
+
+
+def _given_cells_needed(code: list[Cell], students: frozenset[str], found_by_name: set[str]) -> set[str]:
     """The judge runs a cell that is not read-only just when it touches a name that the tests come to use."""
     every_statement = [each for cell in code for each in statements(cell.source)]
     imported = {name for each in every_statement if isinstance(each, IMPORTS) for name in names_set_by(each)}
     set_by_lesson = {name for cell in code if cell.role in ("locked", "given") for name in module_names(cell.source)}
     wanted = names_in(each for cell in code if cell.role in ("test", "locked") for each in statements(cell.source))
+    wanted |= found_by_name
     needed: set[str] = set()
     while True:
         data = (wanted & set_by_lesson) - students - imported
