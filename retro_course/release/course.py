@@ -146,15 +146,31 @@ def find_lesson(name: str, lessons: list[str], folder: Path) -> str:
     """A lesson's name, from that name, its number, or a path to its folder or notebook."""
     word = Path(name).name.removesuffix(".ipynb").lower()
     for lesson in lessons:
-        number = lesson.lower().partition("_")[0]  # such as 03, or 04b
-        is_its_number = number[:1].isdecimal() and word[:1].isdecimal() and word.lstrip("0") == number.lstrip("0")
-        if word == lesson.lower() or is_its_number:
+        if word == lesson.lower():
             return lesson
+    numbered = lessons_numbered(word, lessons)
+    if len(numbered) > 1:
+        raise RetroGamerError(
+            f"{len(numbered)} lessons have the number {name}.",
+            f"They are {' and '.join(numbered)}.",
+            "Give the whole name.",
+        )
+    if numbered:
+        return numbered[0]
     raise RetroGamerError(
         f"There is no lesson called {name!r}.",
         f"The lessons in {folder} are: {', '.join(lessons) or 'none'}.",
         f"{did_you_mean(word, lessons)}Use one of those names, or its number.",
     )
+
+
+def lessons_numbered(number: str, lessons: list[str]) -> list[str]:
+    """A number is what comes before the first underscore, such as 03 or 04b. Zeros in front do not matter."""
+    if not number[:1].isdecimal():
+        return []
+    with_numbers = [lesson for lesson in lessons if lesson[:1].isdecimal()]
+    wanted = number.lower().lstrip("0")
+    return [lesson for lesson in with_numbers if lesson.lower().partition("_")[0].lstrip("0") == wanted]
 
 
 def _server_failed(error: BaseException) -> RetroGamerError:
