@@ -36,6 +36,15 @@ def upgrade(lessons: tuple[str, ...]) -> None:
 
 
 @click.command()
+@click.argument("lesson")
+def new(lesson: str) -> None:
+    """Start a lesson of your own: a working one, with a check and a rubric, to edit."""
+    from retro_course.release.new_lesson import make_lesson
+
+    say(make_lesson(Course.here(), lesson))
+
+
+@click.command()
 @click.argument("lesson", required=False)
 @click.option("--check", is_flag=True, help="Change nothing, and fail if a student version is out of date.")
 def release(lesson: str | None, check: bool) -> None:
@@ -93,4 +102,4 @@ def _words(options: Iterable[str]) -> list[str]:
     return " ".join(options).replace(",", " ").split()
 
 
-COMMANDS = [init, upgrade, release, publish]
+COMMANDS = [init, upgrade, new, release, publish]

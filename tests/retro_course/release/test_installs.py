@@ -40,7 +40,7 @@ def test_the_wheel_works_outside_the_checkout_and_so_does_the_edition_that_it_pu
     run, top = installed(next(tmp_path.glob("*.whl")), tmp_path / "teacher"), tmp_path / "course"
     assert str(tmp_path) in run("python -c 'import retro_gamer.widgets as w; print(w.__file__)'", tmp_path)
     run("PATH=/usr/bin teacher/bin/retro-course init course", tmp_path)
-    run("retro-course release 3 && retro-course lab --prepare-only", top)
+    run("retro-course new mine && retro-course release 3 && retro-course lab --prepare-only", top)
     assert (top / "work/08_your_game/08_your_game.ipynb").exists() and (top / "course/syllabus.md").exists()
     peek = "import os, retro_course; assert not os.listdir(retro_course.__path__[0] + '/edition')"
     solved = Work(worked_notebook(released_course, "03_q_learning"))
