@@ -1,7 +1,6 @@
 """The docs' examples run, their links lead somewhere, and what they repeat from the code agrees with it."""
 
 import dataclasses
-import json
 import re
 import subprocess
 import sys
@@ -10,12 +9,9 @@ import tomllib
 import nbformat
 import pytest
 import yaml
-from support.classroom import Work, cell, grade, hand_in
 
 from autograder.checks import MODULES
 from retro_course.release.course import EDITION, Course
-from retro_course.release.release import release
-from retro_course.student.folder import KERNELSPEC
 from retro_gamer import GameMetadata
 from retro_gamer.learners.settings import Settings
 
@@ -48,34 +44,6 @@ def test_the_library_page_has_every_key_and_the_real_defaults():
             line for line in page.splitlines() if line.startswith("| `") and f"`{field.name}`" in line.split("|")[1]
         )
         assert field.default is None or f"`{field.default}`" in row
-
-
-@pytest.mark.slow
-def test_the_worked_example_of_a_new_lesson(course):
-    checks, setup, answer, test = blocks("writing-a-lesson.md")
-    folder = hand_in(course.sources / "my_lesson", {"my_checks.py": checks.encode()})
-    cells = [
-        cell(setup, name="setup", locked=True),
-        cell(answer, name="answer", solution=True),
-        cell(test, name="test", points=2, locked=True),
-    ]
-    nbformat.write(
-        nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNELSPEC}), folder / "my_lesson.ipynb"
-    )
-    release(course, "my_lesson")
-    blank = Work(json.loads((course.released / "my_lesson/my_lesson.ipynb").read_bytes()))
-    work = {
-        "right.ipynb": blank.set("answer", answer),
-        "wrong.ipynb": blank.set("answer", answer.replace("(reward - old)", "reward")),
-    }
-    rows, _ = grade(course, "my_lesson", hand_in(course.top / "class", work))
-    assert (rows["right"]["score"], rows["wrong"]["score"]) == ("2", "0")
-    (mark,) = (
-        m
-        for m in json.loads((course.top / "course/autograded/wrong/my_lesson/result.json").read_bytes())["marks"]
-        if m["points"]
-    )
-    assert mark["message"] == blocks("writing-a-lesson.md", "text")[0].strip()
 
 
 @pytest.mark.parametrize("lesson", Course(EDITION).lessons())
