@@ -96,7 +96,8 @@ class Roster:
                 "Its columns cannot be told apart, so marks could go to the wrong one.",
                 "Set your language in Moodle to English, and download it again.",
             )
-        self.people = self._people()
+        self._rows_by_person = self._people()
+        self.people = list(self._rows_by_person)
         if not self.people:
             raise RetroGamerError(
                 f"{path} lists no students.", "It has a header, but no names or ids below it.", "Give the whole list."
@@ -118,9 +119,13 @@ class Roster:
     def has(self, headings: list[str]) -> bool:
         return any(heading in self.columns for heading in headings)
 
+    def rows_of(self, person: Person) -> list[list[str]]:
+        """More than one, if they are listed again."""
+        return self._rows_by_person[person]
+
     def with_id(self, text: str) -> list[Person]:
         """Those who have this id, in any column of ids."""
-        key = _id(text)
+        key = bare(text)
         return self._by_id[key] or self._by_id_in_any_case[key.casefold()]
 
     def with_number(self, text: str) -> list[Person]:
@@ -129,7 +134,7 @@ class Roster:
 
     def with_mailbox(self, text: str) -> list[Person]:
         """Those whose email address starts with this, up to its @."""
-        return self._by_mailbox[_id(text).casefold()]
+        return self._by_mailbox[bare(text).casefold()]
 
     def with_name(self, text: str) -> list[Person]:
         return self._by_name[plain(text)]
@@ -147,6 +152,11 @@ class Roster:
     def lists_canvas_ids(self) -> bool:
         return self.kind is Kind.CANVAS or self.has(CANVAS_IDS)
 
+    @property
+    def is_export(self) -> bool:
+        """Also true of a gradebook from Moodle that has no ids, and so is read as a class list."""
+        return self.kind is not Kind.LIST or self._has_grade_items()
+
     def id_of(self, person: Person) -> str:
         """An id that is this person's alone. A worksheet's identifier comes last: it is for one assignment."""
         ids = sorted(person.ids, key=lambda text: text == self.cell(person.row, ["identifier"]))
@@ -159,10 +169,12 @@ class Roster:
             return Kind.CANVAS
         if self.has(["identifier"]) and self.has(["grade"]):
             return Kind.WORKSHEET
-        has_grade_items = any(re.search(r"\((real|percentage|letter)\)\s*$", h, re.IGNORECASE) for h in self.header)
-        if has_grade_items or (self.has(["idnumber"]) and self.has(["emailaddress"])):
+        if self._has_grade_items() or (self.has(["idnumber"]) and self.has(["emailaddress"])):
             return Kind.MOODLE if self.has([*LOGINS, "idnumber", *EMAILS]) else Kind.LIST
         return Kind.LIST
+
+    def _has_grade_items(self) -> bool:
+        return any(re.search(r"\((real|percentage|letter)\)\s*$", h, re.IGNORECASE) for h in self.header)
 
     def _is_a_translated_export(self) -> bool:
         """By its shape, which is the same in every language. A list that has names can be used as it is."""
@@ -174,15 +186,17 @@ class Roster:
         displays = Counter(re.findall(r" \(\w+\)$", "\n".join(self.header), re.MULTILINE))
         return bool(is_worksheet) or max(displays.values(), default=0) > 1
 
-    def _people(self) -> list[Person]:
+    def _people(self) -> dict[Person, list[list[str]]]:
         people: dict[tuple[str, ...], Person] = {}
+        rows: dict[Person, list[list[str]]] = defaultdict(list)
         for row in self.rows:
             person = self._person(row)
             if row in (self.header, self.points_possible) or not self._is_a_student(person):
                 continue
             same_person = (person.name, *person.ids) if person.ids else tuple(row)  # listed again for a second section
-            people.setdefault(same_person, person)
-        return list(people.values())
+            person = people.setdefault(same_person, person)
+            rows[person].append(row)
+        return dict(rows)
 
     def _is_a_student(self, person: Person) -> bool:
         """Rather than a row of totals, or the student that Canvas adds for trying a course out."""
@@ -192,12 +206,12 @@ class Roster:
         return not (self.kind is Kind.CANVAS and "teststudent" in called)
 
     def _person(self, row: list[str]) -> Person:
-        ids = [value for heading in IDS if (value := _id(self.cell(row, [heading])))]
+        ids = [value for heading in IDS if (value := bare(self.cell(row, [heading])))]
         first = self.cell(row, FIRST)
         last = self.cell(row, LAST)
         name = self.cell(row, NAMES)
         if name and name == self.cell(row, ["student"]) and self.kind is Kind.LIST and not re.search("[ ,]", name):
-            ids.append(_id(name))  # a column headed Student holds either names or ids
+            ids.append(bare(name))  # a column headed Student holds either names or ids
         elif name and not (first and last):
             first, last = _split(name, first, last)
         return Person(row, ids, first, last, self.cell(row, EMAILS))
@@ -245,14 +259,14 @@ def _tidy(cell: str) -> str:
     return kept_as_text[1] if kept_as_text else text
 
 
-def _id(text: str) -> str:
+def bare(text: str) -> str:
     """Less what a spreadsheet adds: an apostrophe before it, or .0 after it."""
     return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", _tidy(text).removeprefix("'"))
 
 
 def _number(text: str) -> str:
     """A whole number without its leading zeros or its separators of thousands. Empty for anything else."""
-    text = _id(text)
+    text = bare(text)
     if not re.fullmatch(r"\d+|\d{1,3}([,. ]\d{3})+", text):
         return ""
     return re.sub(r"\D", "", text).lstrip("0") or "0"
