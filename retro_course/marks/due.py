@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from retro_gamer._support.errors import RetroGamerError, did_you_mean
@@ -26,6 +27,23 @@ class Due:
         """Whether work that is this late by the gradebook could be on time where the date was meant."""
         return not self.local and 0 < seconds_late <= WIDEST_OFFSET.total_seconds()
 
+    @property
+    def zone(self) -> tzinfo:
+        if not self.local:
+            return UTC
+        _day, _time, zone, *_offset = self.local.split()
+        return _zone(zone)
+
+    def after(self, extension: timedelta) -> "Due":
+        utc = self.utc + extension
+        return Due(utc, _with_zone(utc.replace(tzinfo=UTC).astimezone(self.zone)) if self.local else "")
+
+    def length_of(self, days: float) -> timedelta:
+        """From this date to the same time on the clocks, so many days on. If the clocks repeat that time, the later."""
+        local = self.utc.replace(tzinfo=UTC).astimezone(self.zone) + timedelta(days=days)
+        end = max(local.replace(fold=fold).astimezone(UTC) for fold in (0, 1))
+        return end.replace(tzinfo=None) - self.utc
+
 
 def parse_due(text: str) -> Due:
     match = WHEN.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
@@ -44,10 +62,15 @@ def parse_due(text: str) -> Due:
             "That time comes twice on that day, or not at all.",
             "Give another time, or an offset such as -05:00 in place of the zone's name.",
         )
-    offset = f" ({timezone(local.utcoffset() or timedelta())})" if isinstance(zone, ZoneInfo) else ""
-    return Due(utc, f"{_clock(local)} {zone}{offset}")
+    return Due(utc, _with_zone(local))
 
 
+def _with_zone(local: datetime) -> str:
+    offset = f" ({timezone(local.utcoffset() or timedelta())})" if isinstance(local.tzinfo, ZoneInfo) else ""
+    return f"{_clock(local)} {local.tzinfo}{offset}"
+
+
+@cache
 def _zone(text: str) -> tzinfo:
     if not text:
         raise RetroGamerError(
