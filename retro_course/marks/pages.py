@@ -10,8 +10,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from retro_course.marks.due import Due
 from retro_course.marks.results import Mark, Result, exercises
+from retro_course.marks.roll import Roll
 from retro_course.marks.standing import MISSING, Standing
 
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("retro_course.marks"), autoescape=True, trim_blocks=True)
@@ -90,7 +90,7 @@ class ClassReport:
         self.ids[standing.student] = f"student-{len(self.ids)}"
         self.marks[standing.student] = marks
         self.no_sandbox = self.no_sandbox or result.no_sandbox
-        if standing.score is None:
+        if standing.score is None or standing.shared_from:
             return
         for group in exercises(result.marks):
             judged = [mark for mark in group if mark.kind == "test" and mark.score is not None]
@@ -108,12 +108,13 @@ class ClassReport:
             mistake = Mistake.of(title, failed)
             self.mistakes.setdefault((title, mistake.slug or mistake.says), mistake).students.append(standing)
 
-    def page(self, lesson: str, standings: list[Standing], max_score: float, due: Due | None, demo: bool) -> str:
+    def page(self, roll: Roll, standings: list[Standing], demo: bool) -> str:
+        max_score = roll.gradebook.max_score
         scores = [standing.score for standing in standings if standing.score is not None]
         return TEMPLATES.get_template("report.html").render(
             report=self,
-            lesson=lesson,
-            due=due,
+            lesson=roll.gradebook.lesson,
+            due=roll.gradebook.due(),
             demo=demo,
             max_score=max_score,
             statuses=Counter(standing.status for standing in standings),
@@ -123,7 +124,8 @@ class ClassReport:
             flagged=[standing for standing in standings if standing.flags],
             missing=[standing for standing in standings if standing.status == MISSING],
             repaired=[standing for standing in standings if standing.notes],
-            waiting=sum(standing.waiting for standing in standings),
+            waiting=sum(standing.waiting for standing in standings if not standing.shared_from),
+            sharing=roll.sharing,
         )
 
 

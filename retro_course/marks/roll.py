@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from retro_course.hand_in.people import People
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import LessonGradebook
+from retro_course.marks.hand_ins import HandIn, find_hand_ins
 from retro_course.marks.results import Result
 from retro_course.marks.scoring import Scoring
+from retro_course.marks.sharing import GROUP, Sharing
 from retro_course.marks.standing import Standing, flag_shared_people, missing
 from retro_course.release.course import Course
 
@@ -25,7 +27,8 @@ class Sheet:
 class Roll:
     """Make one only while holding the grading lock, and after `people.roster` has said which lesson it is about.
 
-    With no `lesson_digest`, it does not ask whether the lesson has changed since the work was graded.
+    It is of the submissions that there are when it is made. With no `lesson_digest`, it does not ask whether the lesson
+    has changed since the work was graded.
     """
 
     def __init__(self, course: Course, gradebook: LessonGradebook, people: People, lesson_digest: str = "") -> None:
@@ -34,33 +37,43 @@ class Roll:
         self.roster = people.current_roster
         self.folders = Folders(course.directory(), gradebook.lesson)
         self.scoring = Scoring(gradebook, lesson_digest, course.config)
+        self.hand_ins = find_hand_ins(self.folders, gradebook, people)
+        self.sharing = Sharing(people, self.hand_ins, self.folders.students())
 
     def standings(self, on_sheet: Callable[[Sheet], None] | None = None) -> list[Standing]:
-        """`on_sheet` is given each graded student's sheet in turn, so that a class's are never all in memory."""
-        standings = []
-        for student in sorted(self.folders.students() | self.gradebook.times().keys()):
-            if not self.people.replaced(student) and (standing := self._standing(student, on_sheet)):
-                standings.append(standing)
-        flag_shared_people(standings)
-        if self.roster:
-            standings += missing(standings, self.roster)
-        return standings
+        """`on_sheet` is given each graded student's sheet in turn, so that a class's are never all in memory.
 
-    def _standing(self, student: str, on_sheet: Callable[[Sheet], None] | None) -> Standing | None:
+        Those who share a group's marks come straight after the member who handed it in.
+        """
+        standings = []
+        for hand_in in self.hand_ins.values():
+            standings += self._standings_from(hand_in, on_sheet)
+        flag_shared_people(standings)
+        absent = missing(standings, self.roster) if self.roster else []
+        self.sharing.explain(absent)
+        return standings + absent
+
+    def remarks(self) -> list[str]:
+        """About groups. Call it after `standings`."""
+        return self.sharing.remarks()
+
+    def _standings_from(self, hand_in: HandIn, on_sheet: Callable[[Sheet], None] | None) -> list[Standing]:
+        student = hand_in.student
         saved = Result.read(self.folders.autograded(student))
         result = saved or Result(student)
         with self.gradebook.entry(student) as entry:
-            if saved is None and entry is None:
-                return None
+            if entry:
+                entry.review.replace(GROUP, self.sharing.doubts(student))
             standing = self.scoring.standing(result, entry)
         self.gradebook.commit()
-        match = self.people.identify(self.roster, student, result.name, result.lms_id, result.source)
-        standing.person = match.person
-        standing.doubt = match.doubt
-        if match.doubt:
-            standing.flag(match.doubt)
+        standing.person = hand_in.match.person
+        standing.doubt = hand_in.match.doubt
+        if standing.doubt:
+            standing.flag(standing.doubt)
+        standings = [standing, *self.sharing.share(standing)]
         if saved and on_sheet:
             scores = self.gradebook.scores(entry) if entry else {}
             comments = {key: row.manual_comment for key, row in entry.comments.items()} if entry else {}
-            on_sheet(Sheet(standing, result, scores, comments))
-        return standing
+            for each in standings:
+                on_sheet(Sheet(each, result, scores, comments))
+        return standings

@@ -23,6 +23,7 @@ class Standing:
     penalty: float = 0.0
     waiting: int = 0  # cells that a person has yet to mark
     doubt: str = ""  # why it is not certain that this is that person's work
+    shared_from: str = ""  # the stored id of their group's work, if they handed in none of their own
 
     @property
     def name(self) -> str:
@@ -31,7 +32,7 @@ class Standing:
     def flag(self, text: str) -> None:
         if text not in self.flags:
             self.flags.append(text)
-        if self.status != REFUSED:
+        if self.status not in (REFUSED, MISSING):
             self.status = REVIEW
 
 
@@ -45,4 +46,9 @@ def flag_shared_people(standings: list[Standing]) -> None:
 def missing(standings: list[Standing], roster: Roster) -> list[Standing]:
     present = {standing.person for standing in standings}
     absent = [person for person in roster.people if person not in present]
-    return [Standing(person.ids[0] if person.ids else person.name, MISSING, person=person) for person in absent]
+    return [Standing(listed_as(person), MISSING, person=person) for person in absent]
+
+
+def listed_as(person: Person) -> str:
+    """Their id in the grades, while they have no work of their own."""
+    return person.ids[0] if person.ids else person.name
