@@ -17,7 +17,7 @@ CHOSEN_NAMES = (FOLDER, others.CLASSROOM)  # sources whose names a person typed,
 def settle_stored(people: People, student: str, stated: str) -> None:
     """Say whose a stored submission is. If that is known already, it is the one of theirs that counts."""
     identity = people.stored()[student]
-    owner = _owner_called(people, stated)
+    owner = owner_called(people, stated)
     if people.current_roster and isinstance(owner, str) and owner != student and not people.claims(owner):
         ids = [text for person in people.current_roster.people for text in person.ids]
         raise RetroGamerError(
@@ -53,7 +53,7 @@ def confirm_names(people: People, identities: list[Identity]) -> None:
 
 def settle_files(people: People, submission: Submission, stated: str) -> None:
     """Say whose these files are. Different work that is stored under the same name is left as it is."""
-    owner = _owner_called(people, stated)
+    owner = owner_called(people, stated)
     recognise(people, submission)
     if _is_surely(people, submission.identity, owner):
         place(people, submission)
@@ -105,7 +105,8 @@ def could_replace_anothers(people: People, submission: Submission) -> bool:
     return not is_vouched_for and not is_known_work(people, submission)
 
 
-def _owner_called(people: People, stated: str) -> Owner:
+def owner_called(people: People, stated: str) -> Owner:
+    """Whom an instructor means by an id, an address or a name. If it is no one known, it is returned as it is."""
     stated = stated.strip()
     if not stated:
         raise RetroGamerError("--student is empty.", "It says whose the work is.", "Give the student's id.")

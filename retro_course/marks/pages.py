@@ -126,6 +126,8 @@ class ClassReport:
             repaired=[standing for standing in standings if standing.notes],
             waiting=sum(standing.waiting for standing in standings if not standing.shared_from),
             sharing=roll.sharing,
+            extended=[standing for standing in standings if standing.extension],
+            unmatched=roll.extensions.unmatched(),
         )
 
 

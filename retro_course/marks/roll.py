@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from retro_course.hand_in.people import People
+from retro_course.marks.extensions import Extension, Extensions
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.hand_ins import HandIn, find_hand_ins
@@ -39,23 +40,27 @@ class Roll:
         self.scoring = Scoring(gradebook, lesson_digest, course.config)
         self.hand_ins = find_hand_ins(self.folders, gradebook, people)
         self.sharing = Sharing(people, self.hand_ins, self.folders.students())
+        self.extensions = Extensions(gradebook, people, self.hand_ins, self.sharing)
 
     def standings(self, on_sheet: Callable[[Sheet], None] | None = None) -> list[Standing]:
         """`on_sheet` is given each graded student's sheet in turn, so that a class's are never all in memory.
 
         Those who share a group's marks come straight after the member who handed it in.
         """
+        self.extensions.apply()
         standings = []
         for hand_in in self.hand_ins.values():
             standings += self._standings_from(hand_in, on_sheet)
         flag_shared_people(standings)
         absent = missing(standings, self.roster) if self.roster else []
         self.sharing.explain(absent)
+        for standing in absent:
+            _note_extension(standing, self.extensions.of_owner.get(standing.person or ""))
         return standings + absent
 
     def remarks(self) -> list[str]:
-        """About groups. Call it after `standings`."""
-        return self.sharing.remarks()
+        """About groups and extensions. Call it after `standings`."""
+        return self.sharing.remarks() + self.extensions.unmatched()
 
     def _standings_from(self, hand_in: HandIn, on_sheet: Callable[[Sheet], None] | None) -> list[Standing]:
         student = hand_in.student
@@ -70,6 +75,8 @@ class Roll:
         standing.doubt = hand_in.match.doubt
         if standing.doubt:
             standing.flag(standing.doubt)
+        extension = self.extensions.of_work.get(student) if entry else self.extensions.of_owner.get(hand_in.owner)
+        _note_extension(standing, extension)
         standings = [standing, *self.sharing.share(standing)]
         if saved and on_sheet:
             scores = self.gradebook.scores(entry) if entry else {}
@@ -77,3 +84,9 @@ class Roll:
             for each in standings:
                 on_sheet(Sheet(each, result, scores, comments))
         return standings
+
+
+def _note_extension(standing: Standing, extension: Extension | None) -> None:
+    if extension:
+        standing.extension = f"There is {extension}."
+        standing.notes.append(standing.extension)

@@ -24,6 +24,7 @@ class Standing:
     waiting: int = 0  # cells that a person has yet to mark
     doubt: str = ""  # why it is not certain that this is that person's work
     shared_from: str = ""  # the stored id of their group's work, if they handed in none of their own
+    extension: str = ""  # the note that tells of one
 
     @property
     def name(self) -> str:
