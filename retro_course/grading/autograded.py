@@ -8,8 +8,11 @@ from typing import Any
 from retro_course.grading.cells import Notebook
 from retro_course.grading.pictures import pictures_in
 from retro_course.grading.pieces import Piece, is_edited
+from retro_course.grading.saved_output import SavedOutput
 from retro_course.grading.task import Ran
 
+ADDED = "added-by-the-student"  # the label of such a cell; any other has the id that it has in the lesson
+NOT_RUN = "The grader does not run this cell. What the student saved of it:"
 COULD_BE_ALIVE = re.compile(r"<|\]\s*[(:]|\\(href|url|style|class|cssId|unicode|require|def|newcommand)|```|~~~")
 
 
@@ -18,9 +21,12 @@ def autograded_notebook(
 ) -> str:
     cells = []
     for position, piece in enumerate(pieces):
-        metadata = piece.cell.released.metadata if piece.cell else {}
-        cell = {"cell_type": piece.kind, "id": f"cell-{position}", "metadata": metadata, "source": piece.source}
-        if piece.kind == "code":
+        metadata = {**piece.cell.released.metadata, "id": piece.cell.id} if piece.cell else {"id": ADDED}
+        cell: dict[str, Any] = {"cell_type": piece.kind, "id": f"cell-{position}", "metadata": metadata}
+        cell["source"] = piece.source
+        if piece.cell and piece.cell.role == "skipped":
+            cell |= {"execution_count": None, "outputs": _saved_outputs(piece.saved)}
+        elif piece.kind == "code":
             cell |= {"execution_count": None, "outputs": _outputs(results.get(piece, Ran()))}
         elif piece.cell is None or (piece.cell.role == "answer" and is_edited(piece)):
             cell["source"] = _text_then_pictures(piece, files)
@@ -35,8 +41,12 @@ def _text_then_pictures(piece: Piece, files: dict[str, bytes]) -> str:
     images = []
     for number, (reference, url) in enumerate(pictures_in(text, piece.pasted, files).items(), start=1):
         text = text.replace(reference, f"(picture {number})")
-        images.append(f'<img alt="picture {number}" style="max-width: 100%" src="{url}">')
+        images.append(_image(number, url))
     return "\n\n".join([as_text(text), *images])
+
+
+def _image(number: int, url: str) -> str:
+    return f'<img alt="picture {number}" style="max-width: 100%" src="{url}">'
 
 
 def as_text(markdown: str) -> str:
@@ -45,6 +55,14 @@ def as_text(markdown: str) -> str:
         return markdown
     lines = (wrapped for line in markdown.splitlines() for wrapped in textwrap.wrap(line, 100) or [""])
     return "\n".join(f"    {line}" for line in lines)
+
+
+def _saved_outputs(saved: SavedOutput) -> list[dict[str, Any]]:
+    text = "Nothing." if saved == SavedOutput() else saved.text
+    outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": f"{NOT_RUN}\n{text}"}]
+    for number, url in enumerate(saved.pictures, start=1):
+        outputs.append({"output_type": "display_data", "metadata": {}, "data": {"text/html": _image(number, url)}})
+    return outputs
 
 
 def _outputs(ran: Ran) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ REPLY_BYTES = 100 * MB  # all that a worker sends for one cell
 OUTPUT_KEPT = 20_000  # characters of one cell's output; the rest is dropped
 ERROR_KEPT = 2_000
 PICTURES_KEPT = 3
+SAVED_PICTURES_KEPT = 8  # of a cell that is not run, from the student's own copy
 PICTURE_BYTES = 300_000
 CELL_SECONDS = 30  # of processor time, unless the course or the command says otherwise
 WAIT_SECONDS = 60  # on the clock, in one cell, without using the processor

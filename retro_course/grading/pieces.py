@@ -1,4 +1,4 @@
-"""Read a student's notebook, however it was saved. Only the text, the labels and pasted pictures are taken."""
+"""Read a student's notebook, however it was saved. Only text, labels and pictures are taken."""
 
 import json
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from retro_course.grading import limits
 from retro_course.grading.cells import Cell
 from retro_course.grading.code import squeezed
 from retro_course.grading.pictures import pasted_pictures
+from retro_course.grading.saved_output import SavedOutput, saved_output
 from retro_course.hand_in.limits import Refused
 from retro_course.hand_in.uploads import File
 
@@ -22,6 +23,7 @@ class Piece:
     labels: tuple[str, ...] = ()
     cell: Cell | None = None
     pasted: dict[str, str] = field(default_factory=dict)
+    saved: SavedOutput = field(default_factory=SavedOutput)
 
 
 def is_edited(piece: Piece) -> bool:
@@ -39,7 +41,7 @@ def read_pieces(file: File) -> list[Piece]:
     try:
         notebook = json.loads(file.content, strict=False)
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        pieces = [_piece(cell) for cell in cells[: limits.NOTEBOOK_CELLS + 1]]
+        pieces = [read_piece(cell) for cell in cells[: limits.NOTEBOOK_CELLS + 1]]
     except UnicodeDecodeError as error:
         raise Refused(f"{file.path} is not UTF-8 text. Save it again from Jupyter.") from error
     except (ValueError, RecursionError) as error:
@@ -53,7 +55,7 @@ def read_pieces(file: File) -> list[Piece]:
     return pieces
 
 
-def _piece(cell: dict[str, Any]) -> Piece:
+def read_piece(cell: dict[str, Any]) -> Piece:
     source = "".join(cell.get("source") or cell.get("input") or "").encode(errors="replace").decode()
     metadata = cell["metadata"] if isinstance(cell.get("metadata"), dict) else {}
     nbgrader = metadata["nbgrader"] if isinstance(metadata.get("nbgrader"), dict) else {}
@@ -63,4 +65,5 @@ def _piece(cell: dict[str, Any]) -> Piece:
         source.replace("\r\n", "\n"),
         tuple(label for label in labels if isinstance(label, str)),
         pasted=pasted_pictures(cell.get("attachments")),
+        saved=saved_output(cell),
     )

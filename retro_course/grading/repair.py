@@ -1,7 +1,7 @@
 """Lay a student's cells over the instructor's notebook, whatever editing did to them.
 
 The result always has the instructor's cells, in the instructor's order. From the student it takes only the text
-of answers, and cells that they added: never their metadata, tags, outputs or tests.
+of answers, cells that they added, and what they saw in the cells that are not run: never their metadata, tags or tests.
 """
 
 from collections import defaultdict
@@ -188,6 +188,8 @@ def _merged(cell: Cell, pieces: list[Piece], result: Repair) -> list[Piece]:
     """The instructor's cell, with the student's text where they were meant to write."""
     kind = cell.released.cell_type
     versions = list({squeezed(piece.source): piece for piece in pieces if is_edited(piece)}.values())
+    if cell.role == "skipped" and pieces:
+        return [Piece(kind, cell.source, cell=cell, saved=pieces[-1].saved)]
     if cell.role not in ("answer", "given") or not versions:
         return [Piece(kind, cell.source, cell=cell)]
     if cell.role == "answer" and any(piece.kind != kind for piece in versions):
@@ -208,5 +210,5 @@ def _flag_unseen_questions(notebook: Notebook, present: set[str], result: Repair
         if is_question and cell.id not in present and not cell.names & defined:
             result.flags.append(
                 f"The question {cell.id} is not in this notebook: the student never saw it, or deleted it. "
-                "If it was added after they began, mark it by hand in Formgrader."
+                "If it was added after they began, mark it by hand."
             )

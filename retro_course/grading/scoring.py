@@ -16,7 +16,7 @@ from retro_course.grading.repair import Repair
 from retro_course.grading.task import Ran, Step
 from retro_course.marks.results import Mark
 
-BY_HAND = "Mark it by hand in Formgrader."
+BY_HAND = "Mark it by hand."
 
 
 @dataclass
