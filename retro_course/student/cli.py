@@ -1,6 +1,5 @@
 """The retro-course command."""
 
-import os
 import sys
 import sysconfig
 from importlib.util import find_spec
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from retro_course.student.folder import FOLDER, Folder, put_first
+from retro_course.student.folder import Folder, put_first
 from retro_gamer.cli.common import HELP, Commands
 
 
@@ -26,20 +25,13 @@ def main() -> None:
 @click.option("--take-corrections", is_flag=True, help="Bring corrections into your copies. Your answers are kept.")
 def lab(prepare_only: bool, take_corrections: bool, options: tuple[str, ...]) -> None:
     """Open your own copies of the lessons in JupyterLab. OPTIONS go to `jupyter lab`."""
-    from retro_course.student.lab import PAGE, prepare_work
+    from retro_course.student.lab import PAGE, open_in_jupyterlab, prepare_work
 
     course = Folder.here()
     for remark in prepare_work(course, take_corrections):
         click.echo(remark)
-    if prepare_only:
-        return
-    os.chdir(course.top)
-    os.environ[FOLDER] = str(course.top)
-    put_first("JUPYTER_CONFIG_PATH", Path(__file__).with_name("jupyter"))  # turns on server.py, however we got here
-    from jupyterlab.labapp import LabApp
-
-    as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    LabApp.launch_instance(argv=[f"--LabApp.default_url=/lab/tree/work/{PAGE}", *as_root, *options])
+    if not prepare_only:
+        open_in_jupyterlab(course, course.work / PAGE, options)
 
 
 @main.command()

@@ -1,6 +1,8 @@
 """Give the student their own copies of the lessons, and a welcome page that links to them."""
 
 import json
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -8,7 +10,7 @@ import nbformat
 
 from autograder.notebook.copies import LessonCopy
 from autograder.notebook.stamp import Cell, read_notebook
-from retro_course.student.folder import KERNELSPEC, Folder, copy_missing, lessons_in
+from retro_course.student.folder import FOLDER, KERNELSPEC, Folder, copy_missing, lessons_in, put_first
 from retro_course.student.stray_work import rescue_stray_work
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import write_atomically
@@ -33,6 +35,18 @@ def prepare_work(course: Folder, take_corrections: bool = False) -> list[str]:
                 remarks.append(f"{name} has been corrected. Run its first cell, and press Take the correction.")
     _write_welcome(course, remarks)
     return remarks
+
+
+def open_in_jupyterlab(course: Folder, notebook: Path, options: Sequence[str]) -> None:
+    """Runs until the server is stopped."""
+    os.chdir(course.top)
+    os.environ[FOLDER] = str(course.top)
+    put_first("JUPYTER_CONFIG_PATH", Path(__file__).with_name("jupyter"))  # turns on server.py, however we got here
+    from jupyterlab.labapp import LabApp
+
+    page = quote(notebook.relative_to(course.top).as_posix())
+    as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    LabApp.launch_instance(argv=[f"--LabApp.default_url=/lab/tree/{page}", *as_root, *options])
 
 
 def _write_welcome(course: Folder, remarks: list[str]) -> None:
