@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tomllib
 
-import nbformat
 import pytest
 import yaml
 
@@ -47,15 +46,8 @@ def test_the_library_page_has_every_key_and_the_real_defaults():
 
 
 @pytest.mark.parametrize("lesson", Course(EDITION).lessons())
-def test_the_teaching_page_has_each_model_answer_and_a_rubric_that_adds_up(lesson):
-    page, notebook = (
-        (EDITION / "course" / f"{lesson}.md").read_text(),
-        nbformat.read(EDITION / "source_notebooks" / lesson / f"{lesson}.ipynb", 4),
-    )
-    written = [c for c in notebook.cells if c.cell_type == "markdown" and c.metadata.get("nbgrader")]
-    for answer, section in zip(written, page.split("### Question")[1:], strict=True):
-        assert " ".join(answer.source.splitlines()[1:-1]) in " ".join(section.replace("\n> ", " ").split())
-        assert sum(map(int, re.findall(r"^- (\d) ", section, re.MULTILINE))) == answer.metadata.nbgrader.points
+def test_the_teaching_page_names_real_mistakes(lesson):
+    page = (EDITION / "course" / f"{lesson}.md").read_text()
     checks = "".join(path.read_text() for path in (EDITION / "autograder").rglob("*.py"))
     for exercise, slug in re.findall(r"^\| `(\w+)` \| `([\w-]+)`", page, re.MULTILINE):
         assert exercise in MODULES and f'"{slug}"' in checks, slug

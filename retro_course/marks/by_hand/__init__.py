@@ -1,0 +1,1 @@
+"""Marking by hand, one question at a time. Start at desk.py."""
