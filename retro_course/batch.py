@@ -11,6 +11,8 @@ from retro_course.grading.lesson import load_lesson
 from retro_course.hand_in.inbox import Submission, open_inbox
 from retro_course.hand_in.people import People
 from retro_course.marks import grades_csv, lms_files
+from retro_course.marks.by_hand.notebook import marking_notebook
+from retro_course.marks.by_hand.rubrics import follow_rubrics
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.upgrade import take_over
@@ -42,8 +44,10 @@ def grade_class(course: Course, name: str, options: Options) -> Summary:
                 grader.grade_inbox(submissions)
                 grader.regrade_kept()
                 people.look_again()
+                remarks += follow_rubrics(course, gradebook)
                 write_up = WriteUp(course, lesson, gradebook, people, roster)
                 summary = write_up.write(csv, options.column, options.out_of, grader.passed_over)
+    summary.files["To mark"] = marking_notebook(course, name)
     summary.graded_now = len(grader.recorded)
     summary.remarks = remarks + lesson.remarks + summary.remarks
     return summary

@@ -49,6 +49,23 @@ def grade(lesson: str, **options: Any) -> None:
     grade_and_report(course, course.lesson(lesson), Options(**options))
 
 
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("lesson")
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def mark(lesson: str, options: tuple[str, ...]) -> None:
+    """Mark the written answers, and go through the flags, in JupyterLab. OPTIONS go to `jupyter lab`.
+
+    If JupyterLab is running already, as on a hub, open course/marking/LESSON.ipynb there instead.
+    """
+    from retro_course.marks.by_hand.notebook import marking_notebook, require_graded
+    from retro_course.student.lab import open_in_jupyterlab
+
+    course = Course.here()
+    name = course.lesson(lesson)
+    require_graded(course, name)
+    open_in_jupyterlab(course, marking_notebook(course, name), options)
+
+
 @click.command("return")
 @click.argument("lesson")
 def return_(lesson: str) -> None:
@@ -80,7 +97,7 @@ def _warn_of_unfinished(summary: "Summary", lesson: str) -> None:
             names = textwrap.shorten(", ".join(students), 300)
             click.echo(printable(f"Warning: {count_students(students)} with {what}: {names}"))
     if unmarked or flagged:
-        click.echo(f"Settle those in Formgrader, then run `retro-course return {lesson}` again.")
+        click.echo(f"Settle those with `retro-course mark {lesson}`, then run `retro-course return {lesson}` again.")
 
 
 def _graded(course: Course, lesson: str, options: Options) -> "Summary":
@@ -112,4 +129,4 @@ def grade_and_report(course: Course, lesson: str, options: Options) -> None:
     say(f"{label + ':':<11}{file}" for label, file in summary.files.items())
 
 
-COMMANDS = [grade, return_]
+COMMANDS = [grade, mark, return_]

@@ -1,0 +1,162 @@
+"""Answer the marking screen's requests. Each is one transaction, so a mark is in the gradebook before it is shown.
+
+The screen keeps its own place, and says with each request what it has open. So any number of screens can share a
+desk, and any number of desks a gradebook.
+"""
+
+import re
+from contextlib import suppress
+from functools import cache
+
+from retro_course.hand_in.memory import Memory
+from retro_course.marks.by_hand import turns
+from retro_course.marks.by_hand.flag_pile import Flag, FlagPile
+from retro_course.marks.by_hand.notebook import require_graded
+from retro_course.marks.by_hand.pile import Pile, Request, Shown
+from retro_course.marks.by_hand.question_pile import QuestionPile
+from retro_course.marks.by_hand.questions import read_questions
+from retro_course.marks.by_hand.rubrics import question_piles
+from retro_course.marks.by_hand.work import Work
+from retro_course.marks.folders import Folders
+from retro_course.marks.gradebook import FIND_STUDENT, LessonGradebook
+from retro_course.release.course import Course
+from retro_gamer._support.errors import RetroGamerError
+
+MOVES = ("open", "next", "step", "go")
+
+
+class Desk:
+    def __init__(self, course: Course, lesson: str) -> None:
+        self.course = course
+        self.lesson = course.lesson(lesson)
+        self.folders = Folders(course.directory(), self.lesson)
+        require_graded(course, self.lesson)
+        with suppress(RetroGamerError), course.only_writer():  # whoever has the lock has just made a backup
+            course.back_up()
+        self.database = course.gradebook()
+        self.questions = read_questions(course.sources / self.lesson)
+        self.orders: dict[str, list[str]] = {}  # by question
+        self.flags: dict[str, Flag] = {}
+        self._sort_every_question()
+
+    def _sort_every_question(self) -> None:
+        """Now, so that no key waits for it, and no other marker."""
+        work_of = cache(self._work)
+        try:
+            for pile in self._question_piles(LessonGradebook(self.database, self.lesson)):
+                self.orders[pile.name] = pile.sort(work_of)
+        finally:
+            self.database.db.commit()
+
+    def _work(self, student: str) -> Work:
+        return Work(self.folders, student)
+
+    def handle(self, request: Request) -> Shown:
+        """Returns the screen, with a `problem` if the request was refused. With no `pile`, there is only that."""
+        try:
+            try:
+                return self._screen(request)
+            except RetroGamerError as error:
+                self.database.db.rollback()
+                return self._screen(request | {"action": "go"}) | {"problem": str(error)}
+        except (RetroGamerError, OSError) as error:
+            return {"problem": f"Nothing was saved.\n\n{error}"}
+        finally:
+            self.database.db.rollback()
+
+    def _screen(self, request: Request) -> Shown:
+        gradebook = LessonGradebook(self.database, self.lesson)
+        turns.lock(gradebook)
+        questions = self._question_piles(gradebook)
+        remarks = [remark for each in questions for remark in each.follow_rubric()]
+        piles: list[Pile] = [*questions, FlagPile(gradebook, self.flags, self._set_aside())]
+        pile = next((each for each in piles if each.name == request.get("pile")), piles[0])
+        at = request.get("at") or ""
+        if at not in self._order(pile):
+            at = ""
+        if request["action"] not in MOVES:
+            remarks.append(self._act(pile, at, request))
+        claimed = turns.claimed_by_others(gradebook, request["marker"])
+        pile, at = self._move(piles, pile, at, request, claimed)
+        turns.claim(gradebook, request["marker"], at)
+        screen: Shown = {
+            "lesson": self.lesson,
+            "pile": pile.name,
+            "piles": [
+                {"name": each.name, "title": each.title, "size": each.size(), "left": len(each.waiting())}
+                for each in piles
+            ],
+            "remarks": list(filter(None, remarks)),
+        }
+        if at:
+            screen |= self._open(gradebook, pile, at, request) | {"is_claimed": at in claimed}
+        gradebook.commit()
+        return screen
+
+    def _question_piles(self, gradebook: LessonGradebook) -> list[QuestionPile]:
+        return question_piles(self.course, gradebook, self.questions, self._set_aside())
+
+    def _set_aside(self) -> set[str]:
+        return set(Memory(self.folders.root / "people").lesson(self.lesson).set_aside)
+
+    def _order(self, pile: Pile) -> list[str]:
+        """A question's answers are sorted once, and again when others arrive."""
+        if isinstance(pile, QuestionPile):
+            if set(self.orders.get(pile.name, [])) != pile.by_id.keys():
+                self.orders[pile.name] = pile.sort(self._work)
+            pile.in_order = self.orders.get(pile.name, [])
+        return pile.order()
+
+    def _act(self, pile: Pile, at: str, request: Request) -> str:
+        if not at:
+            raise RetroGamerError("That was not saved.", "It is no longer in the gradebook.", "Go on with this one.")
+        return pile.act(request, self._work(pile.student(at)))
+
+    def _move(self, piles: list[Pile], pile: Pile, at: str, request: Request, claimed: set[str]) -> tuple[Pile, str]:
+        order = self._order(pile)
+        if request["action"] == "step" and at:
+            place = min(max(order.index(at) + request["by"], 0), len(order) - 1)
+            return pile, order[place]
+        if request["action"] == "go" and not at:
+            return pile, self._next_in(pile, "", claimed) or next(iter(order), "")
+        if request["action"] not in ("open", "next", "clear"):
+            return pile, at
+        start = piles.index(pile)
+        for avoided in (claimed, set()):  # what another marker has open is left until last
+            for each in piles[start:] + piles[:start]:
+                if found := self._next_in(each, at, avoided):
+                    return each, found
+        return pile, at or next(iter(order), "")
+
+    def _next_in(self, pile: Pile, after: str, avoided: set[str]) -> str:
+        """The next that is still to do, going round. Empty if there is none."""
+        waiting = pile.waiting() - avoided - {after}
+        if not waiting:
+            return ""
+        order = self._order(pile)
+        start = order.index(after) if after in order else 0
+        return next(at for at in order[start:] + order[:start] if at in waiting)
+
+    def _open(self, gradebook: LessonGradebook, pile: Pile, at: str, request: Request) -> Shown:
+        work = self._work(pile.student(at))
+        shown = {"at": at, "place": self._order(pile).index(at) + 1, **pile.state(at, work)}
+        has_it_already = request.get("at") == at and request.get("seen", {}).get("work") == shown["seen"]["work"]
+        if request["action"] in MOVES or not has_it_already:
+            shown["exhibits"] = pile.exhibits(at, work)
+        row = gradebook.db.execute(FIND_STUDENT, {"student": work.student}).one()
+        name = " ".join(filter(None, [row.first_name, row.last_name]))
+        if request.get("names"):
+            return shown | {"who": f"{name} ({work.student})" if name else work.student}
+        return _without_names(shown, [work.student, work.result.name, row.first_name, row.last_name])
+
+
+def _without_names(shown: Shown, names: list[str | None]) -> Shown:
+    """A flag can quote the name of a file, which often has its student's."""
+    longest_first = sorted((name for name in names if name and len(name) > 2), key=len, reverse=True)
+    if "reason" not in shown or not longest_first:
+        return shown
+    pattern = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, longest_first))})(?![^\W_])", re.IGNORECASE)
+    shown["reason"] = pattern.sub("…", shown["reason"])
+    if "exhibits" in shown:
+        shown["exhibits"]["facts"] = [pattern.sub("…", fact) for fact in shown["exhibits"]["facts"]]
+    return shown
