@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import psutil
 
-from retro_course.demo import student_notebook
+from retro_course.demo.notebooks import student_notebook
 from retro_course.release.course import EDITION, Course, unpack
 from retro_course.release.release import release
 

@@ -14,7 +14,7 @@ from retro_gamer._support.errors import RetroGamerError
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="demo-course")
 def demo(folder: Path) -> None:
     """Grade a generated class, in a course folder of its own."""
-    from retro_course.demo import LESSON, write_class
+    from retro_course.demo.notebooks import LESSON, write_class
     from retro_course.marks.write_up import DEMO
 
     if folder.exists() and any(folder.iterdir()) and not (folder / DEMO).exists():

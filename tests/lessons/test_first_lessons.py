@@ -9,7 +9,7 @@ from support.released import LESSONS, release_5f9e082
 
 from autograder.notebook.merge import merge
 from autograder.notebook.stamp import is_answer, is_test, read_notebook
-from retro_course.demo import worked_notebook
+from retro_course.demo.notebooks import worked_notebook
 from retro_course.release.course import EDITION, Course
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("verdicts")]

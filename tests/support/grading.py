@@ -4,7 +4,7 @@ import json
 import shutil
 from functools import cache
 
-from retro_course.demo import worked_notebook
+from retro_course.demo.notebooks import worked_notebook
 from retro_course.grading.lesson import read_lesson
 from retro_course.grading.marking import Job, grade
 from retro_course.hand_in.uploads import File

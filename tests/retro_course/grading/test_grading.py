@@ -15,7 +15,7 @@ from PIL import Image
 from support.browser import expect, jupyterlab
 from support.classroom import DOUBLE, HALF, Work, cell, grade, hand_in, with_plain, zipped
 
-from retro_course.demo import worked_notebook
+from retro_course.demo.notebooks import worked_notebook
 from retro_course.release.course import EDITION, Course
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("grading")]

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from support.classroom import Work
 
-from retro_course.demo import worked_notebook
+from retro_course.demo.notebooks import worked_notebook
 from retro_course.release.course import EDITION, Course
 
 pytestmark = pytest.mark.slow

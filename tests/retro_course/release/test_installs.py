@@ -9,7 +9,7 @@ import sysconfig
 import pytest
 from support.classroom import Work, hand_in
 
-from retro_course.demo import worked_notebook
+from retro_course.demo.notebooks import worked_notebook
 from retro_course.release.course import EDITION
 
 URL = "https://github.com/school/rl"

@@ -1,0 +1,1 @@
+"""A short term of a generated class."""
