@@ -25,6 +25,11 @@ class LessonMemory:
     shared_names: list[str] = field(default_factory=list)  # ids that have proved not to say whose a file is
 
 
+def copy_name(roster: Path) -> str:
+    """Files with the same content have the same one."""
+    return hashlib.sha256(roster.read_bytes()).hexdigest()[:12] + roster.suffix.lower()
+
+
 class Memory:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "people.json"
@@ -43,10 +48,9 @@ class Memory:
 
     def keep_roster(self, path: Path) -> str:
         """Returns the copy's name."""
-        content = path.read_bytes()
-        name = hashlib.sha256(content).hexdigest()[:12] + path.suffix.lower()
+        name = copy_name(path)
         self.rosters.mkdir(parents=True, exist_ok=True)
-        write_atomically(self.rosters / name, content)
+        write_atomically(self.rosters / name, path.read_bytes())
         return name
 
     def save(self) -> None:

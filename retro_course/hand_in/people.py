@@ -8,7 +8,7 @@ from pathlib import Path
 
 from retro_course.hand_in import matching
 from retro_course.hand_in.matching import Certainty, Finding
-from retro_course.hand_in.memory import LessonMemory, Memory
+from retro_course.hand_in.memory import LessonMemory, Memory, copy_name
 from retro_course.hand_in.names import looks_like_a_group
 from retro_course.hand_in.roster import Kind, Person, Roster
 from retro_course.hand_in.sources import canvas, folders, moodle
@@ -40,6 +40,7 @@ class People:
         self._stored: dict[str, Identity] | None = None
         self._claims: dict[Owner, dict[str, Finding]] | None = None
         self._unlisted: dict[str, Person] = {}
+        self._rosters: dict[str, Roster] = {}  # by the name of each one's copy
 
     @property
     def said(self) -> LessonMemory:
@@ -55,14 +56,19 @@ class People:
         self.roster_is_remembered = path is None
         if path is None:
             copy = self.memory.rosters / (self.said.roster or self.memory.roster)
-            self.current_roster = Roster(copy) if copy.is_file() else None
+            self.current_roster = self.read_roster(copy) if copy.is_file() else None
             return self.current_roster
-        self.current_roster = Roster(path)
+        self.current_roster = self.read_roster(path)
         self.said.roster = self.memory.keep_roster(path)
         if self.current_roster.kind is not Kind.WORKSHEET:
             self.memory.roster = self.said.roster
         self.memory.save()
         return self.current_roster
+
+    def read_roster(self, path: Path) -> Roster:
+        """It is not remembered. Lessons that share a roster get the same people, who can then be told by identity."""
+        roster = Roster(path)
+        return self._rosters.setdefault(copy_name(path), roster)
 
     def identify(self, roster: Roster | None, student: str, name: str, lms_id: str, source: str) -> Match:
         """Who a submission belongs to. Call it with no roster too: an anonymous file is still in doubt.
