@@ -31,6 +31,22 @@ class Import:
     remarks: list[str] = field(default_factory=list)  # for the command to print, whole
 
 
+@dataclass(frozen=True)
+class Wording:
+    """How the remarks introduce those whose marks are not simply imported."""
+
+    left_out: str = "Left out of it, until --student says whose they are"
+    not_final: str = "In it, but flagged or not fully marked"
+
+
+OF_A_LESSON = Wording()
+
+
+def check_out_of(out_of: float | None) -> None:
+    if out_of is not None and not (math.isfinite(out_of) and out_of > 0):
+        raise RetroGamerError(f"--out-of cannot be {out_of}.", "It is a column's maximum.", "Give a number above 0.")
+
+
 def check_column(roster: Roster | None, column: str | None) -> None:
     """Raise, before anything is graded, if `--column` cannot be used. With no column it does nothing."""
     if column is None:
@@ -54,6 +70,7 @@ def write_import(
     column: str | None = None,
     out_of: float | None = None,
     people: People | None = None,
+    wording: Wording = OF_A_LESSON,
 ) -> Import | None:
     """Call it on every run, with no roster too: it puts aside an import file that is out of date.
 
@@ -67,7 +84,7 @@ def write_import(
         _take_in(said, export, column, out_of)
         path = _path(grades, export.lms)
         try:
-            _write(path, export, said, standings, lesson, max_score)
+            _write(path, export, said, standings, lesson, max_score, wording)
             result.path = path
         except RetroGamerError as error:
             export.remarks.append(f"There is no file to import. {error.heading} {error.explanation} {error.fix}")
@@ -84,6 +101,12 @@ def write_import(
     return result if result.path or result.remarks else None
 
 
+def lessons_column(export: Export, said: LessonMemory, lesson: str) -> int | None:
+    """The column that the export already has for a lesson, if it is clear which that is."""
+    columns = export.called(said.column) if said.column else export.for_lesson(lesson)
+    return columns[0] if len(columns) == 1 else None
+
+
 def _path(grades: Path, lms: str) -> Path:
     return grades.with_name(f"{grades.stem}-for-{lms}.csv")
 
@@ -94,8 +117,7 @@ def _listed(names: list[str]) -> str:
 
 
 def _take_in(said: LessonMemory, export: Export, column: str | None, out_of: float | None) -> None:
-    if out_of is not None and not (math.isfinite(out_of) and out_of > 0):
-        raise RetroGamerError(f"--out-of cannot be {out_of}.", "It is a column's maximum.", "Give a number above 0.")
+    check_out_of(out_of)
     if column is not None and export.roster.kind is not Kind.WORKSHEET:
         heading = export.heading(_stated_column(export, column))
         if heading != said.column and said.column:
@@ -129,9 +151,7 @@ def _column(export: Export, stated: str, lesson: str) -> int | None:
     columns = export.for_lesson(lesson)
     if len(columns) > 1:
         quoted = _listed([f'"{export.heading(column)}"' for column in columns])
-        raise RetroGamerError(
-            f"{len(columns)} columns have this lesson's name.", f"They are {quoted}.", "Add --column."
-        )
+        raise RetroGamerError(f"{len(columns)} columns are called {lesson}.", f"They are {quoted}.", "Add --column.")
     return columns[0] if columns else None
 
 
@@ -145,13 +165,19 @@ def _maximum(export: Export, column: int | None, stated: float | None, max_score
         return maximum
     raise RetroGamerError(
         f'The export does not say what "{export.heading(column)}" is out of.',
-        f"This lesson is out of {number(max_score)}, and its marks are scaled to the column's maximum.",
+        f"The marks are out of {number(max_score)}, and are scaled to the column's maximum.",
         "Run the command again with --out-of N, such as --out-of 100.",
     )
 
 
 def _write(
-    path: Path, export: Export, said: LessonMemory, standings: list[Standing], lesson: str, max_score: float
+    path: Path,
+    export: Export,
+    said: LessonMemory,
+    standings: list[Standing],
+    lesson: str,
+    max_score: float,
+    wording: Wording,
 ) -> None:
     column = _column(export, said.column, lesson)
     out_of = _maximum(export, column, said.out_of, max_score)
@@ -162,12 +188,12 @@ def _write(
     else:
         export.remarks.append(f'The import file fills the column "{export.heading(column)}", out of {number(out_of)}.')
     scale = out_of / max_score if max_score else 1.0
-    scores = {person: score * scale for person, score in _scores(export, column, standings).items()}
+    scores = {person: score * scale for person, score in _scores(export, column, standings, wording).items()}
     rows = export.rows(column, lesson, out_of, scores)
     write_csv(path, rows, needs_quoting=could_run, for_excel=export.for_excel)
 
 
-def _scores(export: Export, column: int | None, standings: list[Standing]) -> dict[Person, float]:
+def _scores(export: Export, column: int | None, standings: list[Standing], wording: Wording) -> dict[Person, float]:
     """The marks that may be imported. The remarks say which are left out, and which are not final."""
     claims = Counter(standing.person for standing in standings)
     scores: dict[Person, float] = {}
@@ -178,7 +204,7 @@ def _scores(export: Export, column: int | None, standings: list[Standing]) -> di
             continue
         by_moodles_name = standing.doubt.startswith(MOODLE_NAME_ONLY)
         if person is None or claims[person] > 1 or (standing.doubt and not by_moodles_name):
-            students["Left out of it, until --student says whose they are"].append(standing.student)
+            students[wording.left_out].append(standing.student)
         elif column is not None and (why := export.why_locked(person, column)):
             students[f"Left as exported, being {why}"].append(standing.student)
         else:
@@ -186,7 +212,7 @@ def _scores(export: Export, column: int | None, standings: list[Standing]) -> di
             if by_moodles_name:
                 students["In it, but matched by name only, so check them first"].append(standing.student)
             elif standing.flags or standing.waiting:
-                students["In it, but flagged or not fully marked"].append(standing.student)
+                students[wording.not_final].append(standing.student)
     export.remarks += [f"{what}: {_listed(ids)}." for what, ids in students.items()]
     return scores
 
