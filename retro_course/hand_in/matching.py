@@ -10,6 +10,7 @@ from retro_course.hand_in.sources import canvas, moodle, others
 from retro_course.hand_in.submission import CANVAS, MOODLE, UNNAMED, Identity
 
 MOODLE_NAME_ONLY = "Moodle's download and its gradebook export have only the name in common"
+NOT_THERE = "It is not on the roster."
 
 
 class Certainty(Enum):
@@ -57,7 +58,7 @@ def _unknown(reason: str, suggestion: Person | None = None) -> Finding:
 def _one_of(people: list[Person], doubt: str = "") -> Finding:
     """`doubt` is why one person is still not sure."""
     if not people:
-        return _unknown("It is not on the roster.")
+        return _unknown(NOT_THERE)
     if len(people) > 1:
         return _unknown(f"It fits {len(people)} people on the roster.")
     if doubt:
@@ -65,7 +66,7 @@ def _one_of(people: list[Person], doubt: str = "") -> Finding:
     return Finding(Certainty.SURE, people[0])
 
 
-def _by_name(roster: Roster, name: str) -> Finding:
+def by_name(roster: Roster, name: str) -> Finding:
     return _one_of(roster.with_name(name), "It is matched by name only")
 
 
@@ -78,7 +79,7 @@ def _by_id_or_name(roster: Roster, name: str) -> Finding:
         return _one_of(people, "Its number and the roster's differ in their leading zeros, which spreadsheets drop")
     if not roster.has(IDS):  # names are all that this class goes by
         return _one_of(roster.with_name(name))
-    return _by_name(roster, name)
+    return by_name(roster, name)
 
 
 def _from_canvas(roster: Roster | None, identity: Identity) -> Finding:
@@ -100,7 +101,7 @@ def _from_canvas(roster: Roster | None, identity: Identity) -> Finding:
         return _one_of(both_agree)
     if named := roster.with_name(name) or roster.with_id(name):
         return _one_of(named, "The roster has no column of Canvas's ids, so it is matched by name only")
-    return _unknown(f"{group}." if canvas.is_group(name) else "It is not on the roster.")
+    return _unknown(f"{group}." if canvas.is_group(name) else NOT_THERE)
 
 
 def _from_moodle(roster: Roster | None, identity: Identity) -> Finding:
@@ -122,7 +123,7 @@ def _from_moodle(roster: Roster | None, identity: Identity) -> Finding:
         return _not_listed(roster, name, f"{reason} It is a group's, or the worksheet is another assignment's.")
     if roster.kind is Kind.MOODLE:
         return _one_of(roster.with_name(name), MOODLE_NAME_ONLY)
-    return _by_name(roster, name)
+    return by_name(roster, name)
 
 
 def _is_named_in_moodle(person: Person, name: str) -> bool:
