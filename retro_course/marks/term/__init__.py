@@ -1,0 +1,1 @@
+"""One row for each student, across all lessons. Start at `totals.py`."""
