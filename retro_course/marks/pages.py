@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from retro_course.marks.results import Mark, Result, exercises
-from retro_course.marks.roll import Roll
+from retro_course.marks.roll import Roll, Sheet
 from retro_course.marks.standing import MISSING, Standing
 
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("retro_course.marks"), autoescape=True, trim_blocks=True)
@@ -67,6 +67,8 @@ class Mistake:
 
     @classmethod
     def of(cls, title: str, mark: Mark) -> "Mistake":
+        if mark.score is None or mark.score == mark.points:
+            return cls(title, "", "it was marked down by hand.")
         first_line = mark.message.partition("\n")[0]
         if mark.mistake:
             return cls(title, mark.mistake, mark.says or first_line, mark.hint.partition(" There is a second")[0])
@@ -86,27 +88,30 @@ class ClassReport:
         self.marks: dict[str, Markup] = {}
         self.no_sandbox = ""
 
-    def add(self, standing: Standing, result: Result, marks: Markup) -> None:
+    def add(self, sheet: Sheet, marks: Markup) -> None:
+        standing = sheet.standing
+        result = sheet.result
         self.ids[standing.student] = f"student-{len(self.ids)}"
         self.marks[standing.student] = marks
         self.no_sandbox = self.no_sandbox or result.no_sandbox
         if standing.score is None or standing.shared_from:
             return
         for group in exercises(result.marks):
-            judged = [mark for mark in group if mark.kind == "test" and mark.score is not None]
+            judged = [mark for mark in group if mark.kind == "test" and sheet.scores.get(mark.key) is not None]
             if judged:
-                self._tally(_title(group), judged, standing)
+                self._tally(_title(group), judged, sheet)
 
-    def _tally(self, title: str, tests: list[Mark], standing: Standing) -> None:
+    def _tally(self, title: str, tests: list[Mark], sheet: Sheet) -> None:
+        """By the marks that count, which a person may have overridden."""
         self.tried[title] += 1
-        failed = next((mark for mark in tests if mark.score != mark.points), None)
+        failed = next((mark for mark in tests if (sheet.scores[mark.key] or 0) < (mark.points or 0)), None)
         if failed is None:
             self.passed[title] += 1
         elif failed.mistake == "not-written":
-            self.unwritten[title].append(standing)
+            self.unwritten[title].append(sheet.standing)
         else:
             mistake = Mistake.of(title, failed)
-            self.mistakes.setdefault((title, mistake.slug or mistake.says), mistake).students.append(standing)
+            self.mistakes.setdefault((title, mistake.slug or mistake.says), mistake).students.append(sheet.standing)
 
     def page(self, roll: Roll, standings: list[Standing], demo: bool) -> str:
         max_score = roll.gradebook.max_score
@@ -125,6 +130,7 @@ class ClassReport:
             missing=[standing for standing in standings if standing.status == MISSING],
             repaired=[standing for standing in standings if standing.notes],
             waiting=sum(standing.waiting for standing in standings if not standing.shared_from),
+            standings=standings,
             sharing=roll.sharing,
             extended=[standing for standing in standings if standing.extension],
             unmatched=roll.extensions.unmatched(),

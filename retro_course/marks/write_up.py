@@ -91,7 +91,7 @@ class WriteUp:
             shared_pages.mark_as_shared(page)
         page.write_text(pages.feedback_page(name, marks), encoding="utf-8", errors="replace")
         self.feedback_pages[student] = page
-        self.report.add(standing, sheet.result, marks)
+        self.report.add(sheet, marks)
 
     def _withdraw_shared_pages(self, standings: list[Standing]) -> list[str]:
         partners = [standing.student for standing in standings if standing.shared_from]
