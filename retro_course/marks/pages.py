@@ -1,4 +1,4 @@
-"""A feedback page for each student, and one report for the class. The templates escape everything."""
+"""A feedback page for each student, and one report for the class. The templates escape all but rendered comments."""
 
 import math
 import statistics
@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from retro_course.marks.markdown import render_markdown
 from retro_course.marks.results import Mark, Result, exercises
 from retro_course.marks.roll import Roll, Sheet
 from retro_course.marks.standing import MISSING, Standing
@@ -41,6 +42,7 @@ def marks_and_comments(
 def _part(group: list[Mark], scores: dict[str, float | None], comments: dict[str, str | None]) -> dict[str, Any]:
     graded = [mark for mark in group if mark.points is not None]
     is_marked = all(scores.get(mark.key) is not None for mark in graded)
+    written = [comments.get(mark.key) for mark in group]
     return {
         "title": _title(group),
         "answer": group[0].answer if group[0].kind == "answer" else None,
@@ -48,7 +50,7 @@ def _part(group: list[Mark], scores: dict[str, float | None], comments: dict[str
         "points": sum(mark.points or 0 for mark in graded),
         "tests": [(mark, scores.get(mark.key)) for mark in graded if mark.kind == "test"],
         "messages": list(dict.fromkeys(mark.message for mark in group if mark.message)),
-        "comments": [comments[mark.key] for mark in group if comments.get(mark.key)],
+        "comments": [render_markdown(text, keep_line_breaks=True) for text in written if text],
     }
 
 

@@ -29,3 +29,17 @@ def test_the_report_counts_overrides_and_lists_the_scores(small):
     assert re.findall(r"<button[^>]*>(\w+)", mistakes) == ["right"]
     scores = re.sub(r"\s*(<[^>]*>\s*)+", " ", page.partition("Each student")[2])
     assert "right 4.5 graded" in scores and "wrong 3 awaits manual marks 1" in scores
+
+
+def test_a_comment_is_markdown_with_nothing_alive_in_it(small):
+    small.grade(small.hand_in("class", {"u1.ipynb": small.notebook(why="**Mine** <i>as typed</i>")}))
+    comment = "Names `gamma`. (+1)\n\n**Nearly**\nright. <script>alert(1)</script> [More](javascript:alert(1))"
+    with small.gradebook() as gradebook:
+        gradebook.find_comment("why", "plain", "plain", "u1").manual_comment = comment
+        gradebook.db.commit()
+    small.grade()
+    for path in ("feedback/u1/plain/plain.html", "reports/plain.html"):
+        page = (small.top / "course" / path).read_text()
+        assert "<p>Names <code>gamma</code>. (+1)</p>" in page and "<strong>Nearly</strong><br />" in page
+        assert "<script" not in page and 'href="javascript' not in page
+        assert "**Mine** &lt;i&gt;as typed" in page
