@@ -98,8 +98,9 @@ class Extensions:
         days = self._days_for(student)
         wanted = self._length(days)
         current = submission.extension or timedelta()
-        written = timedelta(seconds=self.grants.written.get(submission.id, 0))
-        if current not in (written, wanted) and not overwrite:
+        is_as_we_left_it = current.total_seconds() == self.grants.written.get(submission.id, 0)
+        if current != wanted and not is_as_we_left_it and not overwrite:
+            self.grants.written[submission.id] = None
             until = self.due.after(current) if self.due else None
             self.of_work[student] = Extension(current / DAY, until, is_nbgraders=True, in_place_of=days)
             return

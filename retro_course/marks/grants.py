@@ -35,7 +35,8 @@ class Grants:
         self.db = gradebook.db
         self.assignment = gradebook.id
         self.given: list[Grant] = []  # the oldest first
-        self.written: dict[str, float] = {}  # the seconds that we last put on each submission, by its row's id
+        # The seconds that we last put on each submission, by its row's id. None once a person has set their own there.
+        self.written: dict[str, float | None] = {}
         TABLE.create(self.db.connection(), checkfirst=True)
         if saved := self.db.scalar(select(TABLE.c.extensions).filter_by(assignment_id=self.assignment)):
             record = json.loads(saved)

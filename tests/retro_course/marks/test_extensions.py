@@ -145,3 +145,10 @@ def test_it_lifts_a_penalty_and_leaves_nbgraders_own_extensions_alone(course):
     assert in_nbgrader(course) == {"u1": None, "u2": 7}
     assert "Until now it was 7 days, set in nbgrader" in extend(course, "u2", 1)
     assert in_nbgrader(course) == {"u1": None, "u2": 1}
+
+    for days in (5, 1):  # the second is what `extend` last wrote
+        with course.gradebook() as gradebook:
+            gradebook.grant_extension("plain", "u2", days=days)
+        course.run("due", "plain", "2027-03-13 23:59 America/New_York")  # which makes a day 23 hours
+        extend(course, "u1", 0)
+        assert in_nbgrader(course)["u2"] == days
