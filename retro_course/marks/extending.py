@@ -68,7 +68,7 @@ def _owner(roll: Roll, stated: str) -> Owner:
 
 
 def _refuse_a_stranger(roll: Roll, owner: Owner) -> None:
-    if roll.roster is None or roll.extensions.is_known(owner):
+    if roll.roster is None or roll.extensions.is_known(owner) or owner in _stored_in_any_lesson(roll):
         return
     known = [text for person in roll.roster.people for text in [*person.ids, person.name]]
     raise RetroGamerError(
@@ -76,6 +76,10 @@ def _refuse_a_stranger(roll: Roll, owner: Owner) -> None:
         "STUDENT is an id in the grades, or an id, email address or name on the roster. No extension was given.",
         f"{did_you_mean(owner, [*known, *roll.hand_ins])}Correct it, or give `grade` a --roster that has them.",
     )
+
+
+def _stored_in_any_lesson(roll: Roll) -> list[str]:
+    return [folder.name for folder in roll.people.autograded.glob("*")]
 
 
 def _grant(roll: Roll, owner: Owner, days: float) -> Grant:
@@ -110,7 +114,10 @@ def _about_their_work(roll: Roll, owner: Owner, own_work: list[str], days: float
 def _before_handing_in(roll: Roll, owner: Owner) -> str:
     if roll.extensions.is_known(owner):
         return "Nothing of theirs has been graded yet. It will apply when their work is."
+    stored = _stored_in_any_lesson(roll)
+    if owner in stored:
+        return "That id is from another lesson. It will apply when work comes under it."
     if roll.roster:
         return f"{owner} is not on the roster, and has handed in nothing."
-    guess = did_you_mean(owner, roll.hand_ins)
+    guess = did_you_mean(owner, stored)
     return f"There is no roster to check that id against, and no work under it. {guess}It will apply if some comes."

@@ -80,6 +80,8 @@ def test_bad_days_and_unknown_students_are_refused(small):
     assert "Did you mean 'Second Two'" in extend(small, "Secnod Two", 1, exit_code=1)
     assert "u5 (Same Name), u6 (Same Name)" in extend(small, "same name", 1, exit_code=1)
     assert "STUDENT is empty" in extend(small, " ", 1, exit_code=1)
+    small.hand_in("course/autograded/guest_77/last_week", {"result.json": b"{}"})
+    assert "from another lesson" in extend(small, "guest_77", 1)
     assert "typo has no extension" in extend(small, "typo", 0)
 
 
