@@ -1,6 +1,7 @@
 """A roster's column of groups: who is with whom, and whether the column can be relied on."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ NO_GROUP = {
     *("nogroup", "notinagroup", "notassigned", "unassigned", "ungrouped", "unknown", "tba", "tbc", "tbd"),
     *("alone", "individual", "single", "solo"),
 }
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#ERROR|Err:\d+")  # such as #REF!, which a failed look-up leaves
 
 
 @dataclass
@@ -59,7 +61,7 @@ def read_groups(roster: Roster) -> list[Group]:
 
 def _cells(roster: Roster, person: Person, heading: str) -> list[str]:
     cells = [bare(roster.cell(row, [heading])) for row in roster.rows_of(person)]
-    return [cell for cell in cells if plain(cell) not in NO_GROUP]
+    return [cell for cell in cells if plain(cell) not in NO_GROUP and not SPREADSHEET_ERROR.fullmatch(cell)]
 
 
 def _names_in(cell: str, known: set[str]) -> list[str]:
@@ -70,7 +72,7 @@ def _names_in(cell: str, known: set[str]) -> list[str]:
 
 def _key(name: str) -> str:
     """Case, spaces and a number's leading zeros make no difference. Punctuation does: 1.2 is not 12."""
-    key = name.casefold().replace(" ", "")
+    key = unicodedata.normalize("NFKC", name).casefold().replace(" ", "")
     return key.lstrip("0") if key.isdecimal() else key
 
 

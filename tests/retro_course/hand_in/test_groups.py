@@ -25,6 +25,7 @@ def ids(people):
         ("Red", " rED "),
         ("1", "1.0"),
         ("01", "1"),
+        ("\uff11", "1"),
         ("Team 1", "team1"),
         ("'7", '"=""7"""'),
         ("0", "0"),
@@ -41,7 +42,9 @@ def test_groups_that_look_alike_stay_apart(read, first, second):
     assert len(read_groups(read(f"id,group\nu1,{first}\nu2,{second}\n"))) == 2
 
 
-@pytest.mark.parametrize("cell", ["", " ", "-", "—", "?", "none", "None", "n/a", "#N/A", "TBD", "No group", "solo"])
+@pytest.mark.parametrize(
+    "cell", ["", " ", "-", "—", "?", "none", "None", "n/a", "#N/A", "#REF!", "TBD", "No group", "solo"]
+)
 def test_a_placeholder_is_no_group(read, cell):
     assert read_groups(read(f"id,group\nu1,{cell}\nu2,{cell}\n")) == []
 
