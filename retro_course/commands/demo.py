@@ -1,11 +1,11 @@
 """The command that shows the others at work."""
 
+import shlex
+from contextlib import chdir
 from pathlib import Path
 
 import click
 
-from retro_course.commands.grading import grade_and_report
-from retro_course.options import Options
 from retro_course.release.course import unpack
 from retro_gamer._support.errors import RetroGamerError
 
@@ -13,8 +13,9 @@ from retro_gamer._support.errors import RetroGamerError
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="demo-course")
 def demo(folder: Path) -> None:
-    """Grade a generated class, in a course folder of its own."""
-    from retro_course.demo.notebooks import LESSON, write_class
+    """Teach a generated class for three weeks, in a course folder of its own."""
+    from retro_course.demo.hand_ins import WEEK_3
+    from retro_course.demo.term import teach
     from retro_course.marks.write_up import DEMO
 
     if folder.exists() and any(folder.iterdir()) and not (folder / DEMO).exists():
@@ -23,9 +24,22 @@ def demo(folder: Path) -> None:
         )
     course = unpack(folder)
     (folder / DEMO).touch()
-    click.echo(f"Grading a generated class, in {folder / 'submissions'}.")
-    roster = write_class(course, folder / "submissions")
-    grade_and_report(course, LESSON, Options(folder / "submissions", roster=roster))
+    click.echo(f"A program has made up this class, and its answers. Each command below runs in {folder}.")
+    with chdir(course.top):
+        teach(course, _run, _say)
+    _say("Week 3's written answers and flags are yours to mark:")
+    click.echo(f"\n  cd {shlex.quote(str(folder))}\n  retro-course mark {WEEK_3}")
+
+
+def _say(text: str) -> None:
+    click.secho(f"\n{text}", bold=True)
+
+
+def _run(command: str) -> None:
+    click.echo(f"\n$ retro-course {command}")
+    context = click.get_current_context().find_root()
+    if exit_code := context.command.main(command.split(), standalone_mode=False):
+        context.exit(exit_code)
 
 
 COMMANDS = [demo]

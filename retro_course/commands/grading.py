@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from retro_course.commands.output import count_students, printable, say, say_of_students
+from retro_course.commands.output import STUDENTS_SHOWN, count_students, printable, say, say_of_students
 from retro_course.options import Options
 from retro_course.release.course import Course
 from retro_gamer.cli.common import COUNT
@@ -46,7 +46,7 @@ def grade(lesson: str, **options: Any) -> None:
     With no PATH, refresh those files, and regrade whatever the lesson or the library has left out of date.
     """
     course = Course.here()
-    grade_and_report(course, course.lesson(lesson), Options(**options))
+    _grade(course, course.lesson(lesson), Options(**options))
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -83,7 +83,9 @@ def return_(lesson: str) -> None:
         click.echo(f"{returned.zip} has the feedback of {count_students(students)}. {HOW_TO_UPLOAD[lms]}")
     if not returned.for_lms:
         click.echo(f"{returned.zip} has the feedback of {count_students(summary.pages)}.")
-    if returned.by_hand:
+    if len(returned.by_hand) > STUDENTS_SHOWN and not returned.for_lms and not returned.in_exchange:
+        click.echo("No LMS or exchange can take it, so send each student the page in their folder.")
+    elif returned.by_hand:
         click.echo("Send these pages yourself, since no LMS or exchange can take them:")
         say(printable(f"  {page}") for page in returned.by_hand.values())
     _warn_of_unfinished(summary, name)
@@ -115,7 +117,7 @@ def _graded(course: Course, lesson: str, options: Options) -> "Summary":
         sys.exit(130)
 
 
-def grade_and_report(course: Course, lesson: str, options: Options) -> None:
+def _grade(course: Course, lesson: str, options: Options) -> None:
     summary = _graded(course, lesson, options)
     say(summary.remarks)
     say_of_students(summary.passed_over)

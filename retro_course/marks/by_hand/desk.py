@@ -64,6 +64,9 @@ class Desk:
         finally:
             self.database.db.rollback()
 
+    def close(self) -> None:
+        self.database.close()
+
     def _screen(self, request: Request) -> Shown:
         gradebook = LessonGradebook(self.database, self.lesson)
         turns.lock(gradebook)
