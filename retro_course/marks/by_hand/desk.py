@@ -69,6 +69,10 @@ class Desk:
 
     def _screen(self, request: Request) -> Shown:
         gradebook = LessonGradebook(self.database, self.lesson)
+        if request["action"] == "leave":
+            turns.claim(gradebook, request["marker"], "")
+            gradebook.commit()
+            return {}
         turns.lock(gradebook)
         questions = self._question_piles(gradebook)
         remarks = [remark for each in questions for remark in each.follow_rubric()]
@@ -150,16 +154,17 @@ class Desk:
         name = " ".join(filter(None, [row.first_name, row.last_name]))
         if request.get("names"):
             return shown | {"who": f"{name} ({work.student})" if name else work.student}
-        return _without_names(shown, [work.student, work.result.name, row.first_name, row.last_name])
-
-
-def _without_names(shown: Shown, names: list[str | None]) -> Shown:
-    """A flag can quote the name of a file, which often has its student's."""
-    longest_first = sorted((name for name in names if name and len(name) > 2), key=len, reverse=True)
-    if "reason" not in shown or not longest_first:
+        if isinstance(pile, FlagPile):
+            _hide_names(shown, [work.result.name, row.first_name, row.last_name, *gradebook.times()])
         return shown
+
+
+def _hide_names(shown: Shown, names: list[str | None]) -> None:
+    """A flag can quote the name of a file, which often has its student's, or name a partner."""
+    longest_first = sorted((name for name in names if name and len(name) > 2), key=len, reverse=True)
+    if not longest_first:
+        return
     pattern = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, longest_first))})(?![^\W_])", re.IGNORECASE)
     shown["reason"] = pattern.sub("…", shown["reason"])
     if "exhibits" in shown:
         shown["exhibits"]["facts"] = [pattern.sub("…", fact) for fact in shown["exhibits"]["facts"]]
-    return shown

@@ -83,6 +83,7 @@ class QuestionPile(Pile):
         names = question.cells_above if self.rubric.shown_with is None else self.rubric.shown_with
         cells = work.cells(question.notebook, names, question.cell)
         files = work.files([name for name in names if "." in name])
+        cells.sort(key=lambda exhibit: (bool(exhibit.code), not exhibit.text))  # more words, then results, then code
         return {
             "question": render_markdown(question.text),
             "model_answer": render_markdown(question.model_answer),

@@ -41,16 +41,17 @@ class Screen {
     this.visited = []; // the way back
     this.todo = []; // keys that were pressed while the kernel was answering
     this.asked = null;
+    this.isStuck = false;
     this.parts = {};
     for (const name of ["tabs", "question", "heading", "answer", "beside", "side", "form", "model", "message", "keys"]) {
       this.parts[name] = box(`rc-${name}`);
     }
     const { tabs, question, heading, answer, beside, side, form, model: modelAnswer, message, keys } = this.parts;
     message.setAttribute("role", "status");
-    const body = box("rc-body", box("rc-left", question, heading, answer, beside), box("rc-right", side, form, modelAnswer));
+    this.work = box("rc-work", answer, beside);
+    const body = box("rc-body", box("rc-left", question, heading, this.work), box("rc-right", side, form, modelAnswer));
     this.root = box("rc-marking", tabs, body, message, keys);
     this.root.tabIndex = 0;
-    this.root.dataset.lmSuppressShortcuts = "true";
     this.root.addEventListener("keydown", (event) => this.onKey(event));
   }
 
@@ -58,6 +59,7 @@ class Screen {
 
   /** `step` runs once every earlier one is answered, so that it acts on what is then on the screen. */
   enqueue(step) {
+    if (this.isStuck) return;
     this.todo.push(step);
     this.runNext();
   }
@@ -69,13 +71,25 @@ class Screen {
   ask(request) {
     const { pile, at, seen } = this.shown;
     this.asked = request;
-    this.slow = setTimeout(() => this.say("Not saved yet: waiting for the kernel. If it has stopped, run this cell again.", true), SLOW_MILLISECONDS);
+    this.slow = setTimeout(() => this.getStuck(), SLOW_MILLISECONDS);
     this.model.send({ marker: this.marker, names: this.names, pile, at, seen, ...request });
   }
 
+  /** Keys that are pressed from now on would mark answers that nobody has seen. */
+  getStuck() {
+    this.isStuck = true;
+    this.todo = [];
+    this.say("Waiting for the kernel, so keys do nothing. If it has stopped, run this cell again.", true);
+  }
+
+  leave() {
+    this.model.send({ marker: this.marker, action: "leave" });
+  }
+
   receive({ marker, screen }) {
-    if (marker !== this.marker) return;
+    if (marker !== this.marker || !this.asked) return;
     clearTimeout(this.slow);
+    this.isStuck = false;
     const request = this.asked;
     this.asked = null;
     if (screen.pile) this.show(screen, request);
@@ -98,6 +112,10 @@ class Screen {
     this.drawTabs();
     if (screen.exhibits || !screen.at) this.drawExhibits(screen.exhibits ?? {});
     this.drawSide();
+    if (screen.pile !== before.pile && ["next", "clear"].includes(request.action)) {
+      this.todo = []; // those keys were meant for another rubric
+      screen.remarks.push(`On to ${screen.piles.find((pile) => pile.name === screen.pile).title}.`);
+    }
     this.say(this.remarks().join(" "));
     this.root.dataset.at = screen.at ?? "";
     if (request.action === "open") {
@@ -118,7 +136,6 @@ class Screen {
     event.stopPropagation(); // or JupyterLab would take a 1 to make the cell a heading
     if (event.key === "Escape") return this.root.closest(".jp-Cell")?.focus();
     if (event.target.closest("button") && ["Enter", " "].includes(event.key)) return;
-    if (["ArrowUp", "ArrowDown", "PageUp", "PageDown"].includes(event.key)) return;
     event.preventDefault();
     if (event.repeat && !event.key.startsWith("Arrow")) return;
     const digit = event.shiftKey ? null : /^Digit(\d)$/.exec(event.code); // on some keyboards, digits need Shift
@@ -126,7 +143,8 @@ class Screen {
   }
 
   press(key) {
-    if (key === " ") return this.parts.beside.scrollBy({ top: 0.8 * this.parts.beside.clientHeight });
+    if (key === " " || key === "ARROWDOWN") return this.work.scrollBy({ top: 0.8 * this.work.clientHeight });
+    if (key === "ARROWUP") return this.work.scrollBy({ top: -0.8 * this.work.clientHeight });
     if (!this.parts.form.contains(document.activeElement)) this.root.focus({ preventScroll: true });
     this.enqueue(() => (this.movingKeys()[key] ?? this.markingKeys()[key])?.());
   }
@@ -190,7 +208,10 @@ class Screen {
     const { remarks, piles, lesson, is_claimed } = this.shown;
     const all = [...remarks];
     if (is_claimed) all.push("Another marker may have this open.");
-    if (piles.every((pile) => !pile.left)) all.push(`All done. To send the feedback, run: retro-course return ${lesson}`);
+    if (piles.every((pile) => !pile.left)) {
+      all.push("All done here. Work that is unreadable, or whose owner is in doubt, is in the class report.");
+      all.push(`To send the feedback, run: retro-course return ${lesson}`);
+    }
     return all;
   }
 
@@ -212,8 +233,7 @@ class Screen {
     parts.answer.replaceChildren(...(answer ? [drawExhibit(answer)] : []));
     parts.beside.replaceChildren(...beside.map(drawExhibit));
     this.facts = facts;
-    parts.answer.scrollTop = 0;
-    parts.beside.scrollTop = 0;
+    this.work.scrollTop = 0;
   }
 
   drawSide() {
@@ -300,6 +320,7 @@ class Screen {
       form.requestSubmit();
     });
     this.parts.form.replaceChildren(form);
+    this.todo = []; // what was typed ahead was meant for this form
     form.querySelector("textarea").focus();
   }
 
@@ -334,7 +355,13 @@ function render({ model, el }) {
   el.append(screen.root);
   screen.say("Reading the answers…");
   screen.ask({ action: "open" });
-  return () => model.off("msg:custom", receive);
+  const leave = () => screen.leave();
+  window.addEventListener("pagehide", leave);
+  return () => {
+    model.off("msg:custom", receive);
+    window.removeEventListener("pagehide", leave);
+    leave();
+  };
 }
 
 export default { render };

@@ -79,8 +79,8 @@ def test_the_answer_comes_with_its_pictures_its_code_and_cells_added_to_it(grade
     assert shown["answer"]["text"] == "Doubling adds. (picture)"
     assert [url[:27] for url in shown["answer"]["pictures"]] == ["data:image/png;base64,iVBOR"]
     assert [each["code"] or each["text"] for each in shown["beside"]] == [
-        "def double(x):\n    return 2 * x",
         "And more.",
+        "def double(x):\n    return 2 * x",
     ]
     assert "Why?" in shown["question"] and "Because." in shown["model_answer"]
 
@@ -128,6 +128,8 @@ def test_two_markers_get_different_answers_and_neither_overwrites_the_other(grad
     first = Marker(graded)
     second = Marker(graded)
     assert first.screen["at"] != second.screen["at"]
+    first.ask("leave")
+    assert Marker(graded).screen["at"] == first.screen["at"]
     first.go_to("ann")
     assert second.go_to("ann").screen["is_claimed"]
     first.press("1")
