@@ -41,6 +41,7 @@ def resolve(computer, python, folder):
         wanted = [name for name in wanted if not name.startswith("torch")]
     command = ["uv", "pip", "compile", "-", "--constraint", constraints, "--only-binary", ":all:"]
     command += ["--python-version", python, "--python-platform", platform]
+    command += ["--python", sys.executable]  # or uv would first try to find, or download, a Python of that version
     env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": macos}
     return subprocess.run(command, input="\n".join(wanted), env=env, capture_output=True, text=True)
 
