@@ -17,6 +17,7 @@ from retro_course.release.release import release
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+os.environ["OMP_NUM_THREADS"] = "1"  # the other cores have tests of their own, and torch's threads spin as they wait
 
 
 @pytest.hookimpl(wrapper=True)
