@@ -61,7 +61,7 @@ def write_messy_work(course: Course, folder: Path) -> None:
             6: {f"{WEEK_3}.ipynb": text[: len(text) // 2]},
             7: {f"{WEEK_3}.ipynb": blank},
         }.get(number, {f"{WEEK_3}.ipynb": text})
-        files["timestamp.txt"] = "2027-01-30 18:00:00 UTC" if number in LATE else "2027-01-29 18:00:00 UTC"
+        files["timestamp.txt"] = "2026-10-17 18:00:00 UTC" if number in LATE else "2026-10-16 18:00:00 UTC"
         _write(folder / login(number), files)
 
 

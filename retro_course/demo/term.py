@@ -34,7 +34,7 @@ def teach(course: Course, run: Callable[[str], None], say: Callable[[str], None]
     run(f"return {WEEK_2}")
 
     say("Week 3: messy files. Two students are a day late, and one of them has an extension.")
-    run(f"due {WEEK_3} 2027-01-29 23:59 UTC")
+    run(f"due {WEEK_3} 2026-10-16 23:59 UTC")
     run(f"extend {WEEK_3} {login(hand_ins.LATE[0])} --days 2")
     run(f"grade {WEEK_3} submissions --roster canvas.csv")
 
@@ -52,7 +52,7 @@ def _set_up(course: Course) -> None:
     if not (top / "course/totals.toml").exists():
         (top / "course/totals.toml").write_text(TOTALS, encoding="utf-8")
     config = (top / CONFIG).read_text(encoding="utf-8")
-    if "LateSubmissionPlugin" not in config:
+    if LATE_POLICY.strip() not in config.splitlines():
         (top / CONFIG).write_text(config + LATE_POLICY, encoding="utf-8")
 
 
