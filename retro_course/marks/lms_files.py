@@ -60,6 +60,18 @@ def check_column(roster: Roster | None, column: str | None) -> None:
     _stated_column(EXPORTS[roster.kind](roster), column)
 
 
+def refuse_to_replace_imports(grades: Path, said: LessonMemory, roster: Path | None) -> None:
+    """Raise if a file beside `grades` has an import file's name, but is the roster or was never written for it."""
+    for path in {_path(grades, export.lms) for export in EXPORTS.values()}:
+        if not path.exists():
+            continue
+        is_ours = grades.exists() or _digest(path) == said.import_digest
+        if not is_ours or (roster and path.samefile(roster)):
+            raise RetroGamerError(
+                f"{path} is in the way.", "The import file has that name.", "Rename it, or give --csv another name."
+            )
+
+
 def write_import(
     grades: Path,
     roster: Roster | None,

@@ -1,16 +1,18 @@
 """Each lesson's grades as they stand, with what the lesson knows of whose each submission is."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from nbgrader import api
 
 from retro_course.hand_in.matching import Finding
 from retro_course.hand_in.names import plain
-from retro_course.hand_in.people import People
+from retro_course.hand_in.people import Owner, People
 from retro_course.hand_in.roster import Person, Roster
 from retro_course.hand_in.submission import FOLDER, MOODLE, Identity
+from retro_course.marks.by_hand.rubrics import follow_rubrics
+from retro_course.marks.due import Due
 from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.roll import Roll
 from retro_course.marks.standing import MISSING, Standing
@@ -28,7 +30,7 @@ class Work:
     finding: Finding  # who on that roster it is
     stated: str = ""  # whose --student said it is
     lasting_name: str = ""  # what other lessons' work is called if it is the same person's; empty if nothing is sure
-    is_shared: bool = False  # a group's marks, which this member did not hand in
+    has_its_own_alias: bool = False  # that was said of this very submission, and not only of its name
 
     @property
     def label(self) -> str:
@@ -53,8 +55,10 @@ class Grades:
     points: float
     roster: Roster | None
     work: list[Work]
-    absent: list[Standing] = field(default_factory=list)
-    is_not_yet_due: bool = False
+    absent: list[Standing]
+    is_not_yet_due: bool
+    extended: list[Owner]  # those whose extension has yet to run out
+    remarks: list[str]
 
     @property
     def graded(self) -> int:
@@ -65,13 +69,17 @@ def read_grades(course: Course, database: api.Gradebook, people: People, lesson:
     """Call it only while holding the grading lock."""
     roster = people.roster(None, lesson)
     gradebook = LessonGradebook(database, lesson)
-    # Whatever brings a lesson's marks up to date belongs here, before they are read.
-    standings = Roll(course, gradebook, people).standings()
+    remarks = follow_rubrics(course, gradebook) if gradebook.times() else []
+    roll = Roll(course, gradebook, people)
+    standings = roll.standings()
     work = [_work(people, standing) for standing in standings if standing.status != MISSING]
     absent = [standing for standing in standings if standing.status == MISSING]
-    due = gradebook.due()
-    is_not_yet_due = due is not None and due.utc > datetime.now(UTC).replace(tzinfo=None)
-    return Grades(lesson, gradebook.max_score, roster, work, absent, is_not_yet_due)
+    extended = [owner for owner, extension in roll.extensions.of_owner.items() if _is_to_come(extension.until)]
+    return Grades(lesson, gradebook.max_score, roster, work, absent, _is_to_come(gradebook.due()), extended, remarks)
+
+
+def _is_to_come(due: Due | None) -> bool:
+    return due is not None and due.utc > datetime.now(UTC).replace(tzinfo=None)
 
 
 def set_namesakes_apart(term: list[Grades]) -> None:
@@ -82,7 +90,9 @@ def set_namesakes_apart(term: list[Grades]) -> None:
         shared.update(name for name, count in names.items() if count > 1)
     for grades in term:
         for work in grades.work:
-            if work.is_moodles_name and plain(work.identity.name) in shared:
+            is_shared = work.identity.source == MOODLE and plain(work.identity.name) in shared
+            if is_shared and not work.has_its_own_alias:
+                work.stated = ""
                 work.lasting_name = ""
 
 
@@ -91,6 +101,7 @@ def _work(people: People, standing: Standing) -> Work:
     identity = stored or Identity(standing.student, standing.student, "", FOLDER)
     work = Work(people.lesson, standing, people.current_roster, identity, people.find(identity))
     work.stated = people.alias(identity)
+    work.has_its_own_alias = standing.student in people.said.aliases
     if work.stated:
         work.lasting_name = work.stated
     elif people.lasting_name(identity) and standing.student not in people.said.shared_names:

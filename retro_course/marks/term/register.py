@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from retro_course.hand_in import linking, matching
 from retro_course.hand_in.matching import Certainty, Finding
+from retro_course.hand_in.people import Owner
 from retro_course.hand_in.roster import Kind, Person, Roster
 from retro_course.hand_in.submission import CANVAS, FOLDER, MOODLE
 from retro_course.marks.term.lessons import Grades, Work, set_namesakes_apart
@@ -30,7 +31,6 @@ class Register:
         self.labels: set[str] = set()  # all that --same can be given
         self.by_name: dict[str, str] = {}  # what `--same all by-name` would confirm
         self.unowned: set[str] = set()  # the lessons with a submission that could be anyone's
-        self.settled: set[Work] = set()  # in doubt in its lesson's own grades, but not here
         self._places: dict[Person, Place] = {}
         set_namesakes_apart(term)
         self._strangers = Strangers(term)
@@ -60,23 +60,30 @@ class Register:
                 place = replace(place, student=apart, suggestion=place.student, is_by_name=False)
                 self.by_name.pop(place.label, None)
             self._add(work, place)
-        for standing in grades.absent:
-            if standing.person and grades.roster:
-                self._of_person(standing.person, grades.roster).student.absences[grades.lesson] = standing
         for student in claims:
             _doubt_twins(student, grades.lesson)
+        for standing in grades.absent:
+            if standing.flags and standing.person:
+                self._of_owner(standing.person, grades).flagged_absences.add(grades.lesson)
+        for owner in grades.extended:
+            self._of_owner(owner, grades).extensions.add(grades.lesson)
+
+    def _of_owner(self, owner: Owner, grades: Grades) -> Student:
+        if isinstance(owner, Person) and grades.roster:
+            return self._of_person(owner, grades.roster).student
+        return self._called(self.same.get(str(owner), str(owner)), self.rosters).student
 
     def _add(self, work: Work, place: Place) -> None:
         student = place.student
         student.work.setdefault(work.lesson, []).append(work)
         doubts = [place.doubt] if place.doubt else []
-        if work.standing.doubt and work not in self.settled:
+        if work.standing.doubt and work not in student.settled:
             doubts.append(f"{work.standing.student}, in {work.lesson}: {work.standing.doubt}")
         for doubt in doubts:
             student.doubt(doubt, holds_back=matching.MOODLE_NAME_ONLY not in doubt)  # as in a lesson's own import
             if place.suggestion:
                 place.suggestion.doubt(doubt)
-        if doubts and student.person is None and not place.suggestion and not work.listed:
+        if doubts and student.person is None and not place.suggestion:
             self.unowned.add(work.lesson)
 
     def _of_work(self, work: Work) -> Place:
@@ -93,14 +100,16 @@ class Register:
         apart = self._strangers.student(work)
         if label in self.same:
             return self._settle(work, Place(apart))
-        if work.standing.doubt or work.roster:  # the lesson has asked whose it is, or been told
+        if work.standing.doubt:  # the lesson asks whose it is
             return Place(apart, suggestion=self._suggested_by_the_lesson(work))
+        if work.roster and not any(finding.person for finding, _ in candidates):  # accepted, though not on the roster
+            return Place(apart)
         return self._doubtfully(label, candidates, apart)
 
     def _of_listed_work(self, work: Work, place: Place) -> Place:
         """The term's roster may be sure where the lesson's is not, such as by Canvas's id."""
         is_in_doubt = place.doubt or not work.finding.is_sure
-        if not is_in_doubt or self.roster is None or self.roster is work.roster or work.is_shared:
+        if not is_in_doubt or self.roster is None or self.roster is work.roster or work.standing.shared_from:
             return place
         direct = self._surely([(_find(work, self.roster), self.roster)])
         if direct is None:
@@ -109,13 +118,15 @@ class Register:
             return self._settle(work, direct)
         if work.finding.is_sure or work.identity.source != CANVAS:
             return place
-        direct.student.notes.append(f"The grades of {work.lesson} take this work for {work.listed}'s, by name")
-        return direct
+        doubt = (
+            f"{work.standing.student}: The grades of {work.lesson} take it for {work.listed}'s, by name, but Canvas's id "
+            f"is {direct.student.id}'s. With the totals' roster as FILE, run: retro-course grade {work.lesson} --roster FILE"
+        )
+        return Place(direct.student, doubt, suggestion=place.student)
 
     def _settle(self, work: Work, place: Place) -> Place:
         if work.standing.doubt and not work.finding.is_sure:  # else the doubt is which of two submissions counts
-            self.settled.add(work)
-            place.student.notes.append(f"In the grades of {work.lesson}, it is {work.standing.student}, in doubt")
+            place.student.settled.add(work)
         return place
 
     def _suggested_by_the_lesson(self, work: Work) -> Student | None:
@@ -175,11 +186,12 @@ class Register:
 def _find(work: Work, roster: Roster) -> Finding:
     """Who it is, on a roster that is not its lesson's."""
     identity = work.identity
-    if work.stated and work.stated != identity.student:
+    is_anothers = work.stated not in ("", identity.student)
+    if is_anothers:
         identity = identity._replace(name=work.stated, source=FOLDER)
     if work.roster and identity.source != CANVAS and len(matching.with_stated_id(work.roster, identity.name)) > 1:
         return Finding(Certainty.UNKNOWN, reason="It fits several people on its lesson's roster.")
-    if identity.source == FOLDER and work.stated:
+    if is_anothers:
         people = matching.with_stated_id(roster, work.stated)
         return Finding(Certainty.SURE, people[0]) if len(people) == 1 else matching.find(roster, identity)
     if not work.lasting_name and identity.source == MOODLE:

@@ -51,10 +51,9 @@ def make_row(student: Student, term: list[Grades], formula: Formula, excused: di
 
 
 def _how_missing(student: Student, grades: Grades, unowned: set[str]) -> str:
-    absence = student.absences.get(grades.lesson)
-    if absence and absence.flags:
+    if grades.lesson in student.flagged_absences:
         return MISSING_AND_FLAGGED
-    if grades.is_not_yet_due:
+    if grades.is_not_yet_due or grades.lesson in student.extensions:
         return NOT_YET_DUE
     return MAY_BE_UNOWNED if grades.lesson in unowned else MISSING
 
@@ -74,7 +73,9 @@ def _note_work(row: Row, work: Work) -> None:
         row.states[FLAGGED].append(work.lesson)
     if standing.penalty:
         row.states["late"].append(f"{work.lesson} (less {number(standing.penalty)})")
-    if work.is_shared:
+    if work in row.student.settled:
+        row.states["matched here, but not in its own grades"].append(work.lesson)
+    if standing.shared_from:
         row.states["their group's marks"].append(work.lesson)
 
 

@@ -4,7 +4,6 @@ import shlex
 from dataclasses import dataclass, field
 
 from retro_course.hand_in.roster import Person
-from retro_course.marks.standing import Standing
 from retro_course.marks.term.lessons import Work
 
 NO_ONE = "no-one"  # after --same, it keeps someone in a row of their own
@@ -17,9 +16,10 @@ class Student:
     person: Person | None = None  # on the term's roster
     label: str = ""  # what --same calls this row, if that is not its id
     work: dict[str, list[Work]] = field(default_factory=dict)  # by lesson; two in one lesson are a doubt
-    absences: dict[str, Standing] = field(default_factory=dict)  # by lesson, where its roster lists them
+    settled: set[Work] = field(default_factory=set)  # in doubt in its lesson's own grades, but not here
+    flagged_absences: set[str] = field(default_factory=set)  # lessons, such as one whose group's marks were not shared
+    extensions: set[str] = field(default_factory=set)  # lessons for which they still have time
     doubts: list[str] = field(default_factory=list)  # about whose work is whose; each says how to settle it
-    notes: list[str] = field(default_factory=list)
     is_held_back: bool = False  # from the import
 
     @property

@@ -7,6 +7,7 @@ from pathlib import Path
 from nbgrader import api
 from sqlalchemy import select
 
+from retro_course.hand_in.groups import group_heading
 from retro_course.hand_in.matching import MOODLE_NAME_ONLY
 from retro_course.hand_in.people import People
 from retro_course.hand_in.roster import Kind, Person, Roster
@@ -67,6 +68,7 @@ def add_up(course: Course, options: TotalsOptions) -> Totals:
         roster = _terms_roster(people, options.roster)
         lms_files.check_column(roster, options.column)
         lms_files.check_out_of(options.out_of)
+        lms_files.refuse_to_replace_imports(csv, people.memory.lesson(TERM), options.roster)
         totals = _work_out(course, people, roster, options)
         totals.remarks = remarks + totals.remarks
         totals_csv.write_totals(csv, list(totals.formula.points), totals.rows, has_roster=roster is not None)
@@ -114,7 +116,7 @@ def _work_out(course: Course, people: People, roster: Roster | None, options: To
     for student in register.students():
         _name(student, names)
         rows.append(make_row(student, term, formula, excused[student.person], register.unowned))
-    return Totals(settings, term, not_counted, formula, rows, _remarks(register))
+    return Totals(settings, term, not_counted, formula, rows, _remarks(register, term))
 
 
 def _refuse_a_lessons_column(people: People, roster: Roster | None, column: str | None, lessons: list[str]) -> None:
@@ -157,12 +159,23 @@ def _excused(people: People, roster: Roster | None, term: list[Grades]) -> dict[
     return excused
 
 
-def _remarks(register: Register) -> list[str]:
-    remarks = []
-    if lessons := sorted({work.lesson for work in register.settled}):
+def _remarks(register: Register, term: list[Grades]) -> list[str]:
+    remarks = [remark for grades in term for remark in grades.remarks]
+    if lessons := sorted({work.lesson for student in register.students() for work in student.settled}):
         remarks.append(
             f"The grades of {', '.join(lessons)} are in doubt about whose some work is. Another roster, or --same, "
             "settles that here, and leaves those grades as they are."
+        )
+    roster = register.roster
+    if roster and group_heading(roster) and all(grades.roster is not roster for grades in term):
+        remarks.append(
+            "This roster's groups share no marks. For that, give it to `retro-course grade LESSON --roster`."
+        )
+    sources = {work.identity.source for grades in term for work in grades.work}
+    if not register.rosters and len(sources) > 1:
+        remarks.append(
+            "With no roster, a student whose work came by two routes may have two rows. Add --roster FILE, or join "
+            "them with --same NAME ID."
         )
     if register.by_name:
         remarks.append(

@@ -47,4 +47,4 @@ def _notes(row: Row, has_roster: bool) -> str:
     doubts = row.student.doubts
     if len(doubts) > DOUBTS_SHOWN:
         notes.append(f"{len(doubts)} doubts, of which these are the first")
-    return " | ".join(notes + row.student.notes + doubts[:DOUBTS_SHOWN])  # a doubt ends with a command to copy
+    return " | ".join(notes + doubts[:DOUBTS_SHOWN])  # a doubt ends with a command to copy

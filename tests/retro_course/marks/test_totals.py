@@ -2,7 +2,12 @@
 
 import csv
 import itertools
+import json
 import re
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -61,6 +66,22 @@ def test_a_lesson_that_is_not_yet_due_leaves_a_total_provisional(term):
     with term.course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("01_a", duedate="2999-01-01 00:00:00")
     assert term.sums() == {"u1": "5", "u2": "0?"}
+
+
+def test_a_partner_has_the_groups_marks_unless_that_is_in_doubt(term):
+    term.graded("01_a", {"u1": 5, "u3": UNREADABLE}, "id,group\nu1,a\nu2,a\nu3,b\nu4,b\n")
+    assert term.sums() == {"u1": "5", "u2": "5", "u3": "0?", "u4": "0?"}
+    assert term.totals("--roster", term.file("id,group\nu1,c\nu2,d\n"))["u2"]["notes"] == "their group's marks: 01_a"
+    assert "groups share no marks" in term.said
+
+
+def test_work_with_an_extension_is_not_yet_due(term):
+    term.graded("01_a", {"u1": 5, "u2": 5})
+    term.settings.write_text('lessons = [1, "plain"]')
+    term.course.run("due", "plain", f"{datetime.now(UTC) - timedelta(days=2):%Y-%m-%d %H:%M} UTC")
+    term.course.run("extend", "plain", "u1", "--days", 1)
+    term.course.run("extend", "plain", "u2", "--days", 3)
+    assert term.sums() == {"u1": "5", "u2": "5?"}
 
 
 def test_the_settings_change_the_total(full):
@@ -150,6 +171,8 @@ def test_it_refuses_what_would_replace_another_file(term):
     grades = term.file("student,name,score,max_score,status,late_penalty,cells_to_mark,notes\n", "grades.csv")
     for path in [term.file("student,name\nu1,\n"), grades, term.course.database, term.settings]:
         assert "not a totals file" in term.course.run("totals", "--csv", path, exit_code=1)
+    term.file("Student,ID\n", "class-for-canvas.csv")
+    assert "is in the way" in term.course.run("totals", "--csv", "class.csv", exit_code=1)
     sheet = term.file("Identifier,Full name,Grade\nParticipant 71,First One,\n")
     assert "of one assignment" in term.course.run("totals", "--roster", sheet, exit_code=1)
 
@@ -193,6 +216,19 @@ def test_stock_nbgraders_gradebook_gives_totals(term):
         gradebook.find_grade("cell", "work", "01_a", "u1").auto_score = 7
         gradebook.db.commit()
     assert term.totals() == {"u1": {"student": "u1", "name": "'=First One", "01_a": "7", "total": "7", "notes": ""}}
+
+
+def test_the_gradebook_of_release_5f9e082_gives_totals(small):
+    data = Path(__file__).parents[2] / "data/graded_by_5f9e082"
+    small.database.unlink()
+    with closing(sqlite3.connect(small.database)) as database:
+        database.executescript((data / "gradebook.sql").read_text())
+    files = json.loads((data / "files.json").read_text())
+    small.hand_in(".", {name: text.encode() for name, text in files.items()})
+    rows = Term(small, {}).totals()
+    assert {student: (row["plain"], not row["notes"]) for student, row in rows.items()} == {
+        student: (score, status == "graded") for student, (score, status) in small.outcomes().items()
+    }
 
 
 @pytest.mark.slow

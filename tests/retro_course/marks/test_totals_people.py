@@ -94,6 +94,7 @@ def test_with_no_roster_ids_and_aliases_hold_across_lessons(term):
     say_whose(term, "01_a", "onefirst_11", "u1")
     say_whose(term, "03_c", "my phone", "twosecond_22")
     assert term.sums() == {"u1": "7", "twosecond_22": "7", "u3": "3", "007": "3", "7": "6"}
+    assert "may have two rows" in term.said
 
 
 @pytest.mark.parametrize(("first", "second"), [(canvas("onefirst", 11), "First One"), (canvas("onefirst", 11), "11"), ("007", "7")])  # fmt: skip
@@ -112,6 +113,30 @@ def test_with_no_roster_moodles_names_are_joined_unless_two_people_have_one(term
     assert term.sums() == {"First One": "5?", "Same Name_72": "2?", "Same Name_73": "3?", "Same Name_82": "5?"}
     settled = term.sums("--same", "all", "by-name", *term.command_for("Same Name_82")[1:-1], "01_a/Same Name_73")
     assert settled == {"First One": "5", "Same Name_72": "2", "Same Name_73": "8"}
+
+
+def test_what_was_said_of_a_moodle_name_does_not_hold_for_a_namesake(term):
+    term.graded("01_a", {moodle("Same Name", 71): 1})
+    say_whose(term, "01_a", "Same Name_71", "u1")
+    term.graded("02_b", {moodle("Same Name", 81): 2, moodle("Same Name", 82): 3})
+    say_whose(term, "02_b", "Same Name_82", "u2")
+    say_whose(term, "02_b", "Same Name_81", "u1")
+    term.graded("03_c", {moodle("Same Name", 91): 4})
+    assert term.sums("--roster", term.file("id\nu1\nu2\n")) == {"u1": "3?", "u2": "3?", "Same Name_91": "4?"}
+
+
+def test_someone_accepted_as_not_on_the_roster_is_asked_about_only_if_a_later_one_has_the_name(term):
+    term.graded("01_a", {"First One": 4}, "id\nu2\n")
+    say_whose(term, "01_a", "First One", "First One")
+    assert term.sums("--roster", term.file("id\nu2\nu3\n")) == {"u2": "0", "u3": "0", "First One": "4"}
+    assert term.sums("--roster", term.file(CANVAS)) == {"u1": "4?", "u2": "0"}
+
+
+def test_canvas_id_overrules_a_lessons_match_by_name_and_says_so(term):
+    term.graded("01_a", {canvas("onefirst", 22): 4}, "id,name\nu1,First One\n")
+    rows = term.totals("--roster", term.file(CANVAS.replace("Two, Second", "One, First")))
+    assert (rows["u1"]["total"], rows["u2"]["total"]) == ("0", "4")
+    assert all("The grades of 01_a take it for" in row["notes"] for row in rows.values())
 
 
 def test_two_submissions_of_one_person_are_never_summed(term):
