@@ -1,6 +1,5 @@
 """The totals command, step by step. It reads the gradebook as it is, and runs nobody's code."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,17 +7,15 @@ from nbgrader import api
 from sqlalchemy import select
 
 from retro_course.hand_in.groups import group_heading
-from retro_course.hand_in.matching import MOODLE_NAME_ONLY
 from retro_course.hand_in.people import People
-from retro_course.hand_in.roster import Kind, Person, Roster
+from retro_course.hand_in.roster import Kind, Roster
 from retro_course.marks import lms_files
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import ASSIGNMENTS, STUDENTS
-from retro_course.marks.lms.canvas import CanvasGradebook
-from retro_course.marks.standing import GRADED, Standing
-from retro_course.marks.term import counting, totals_csv
+from retro_course.marks.term import counting, lms, totals_csv
 from retro_course.marks.term.formula import Formula
 from retro_course.marks.term.lessons import Grades, read_grades
+from retro_course.marks.term.lms import TERM
 from retro_course.marks.term.register import Register
 from retro_course.marks.term.rows import Row, make_row
 from retro_course.marks.term.same import take_in
@@ -27,12 +24,6 @@ from retro_course.marks.term.students import Student
 from retro_course.marks.upgrade import take_over
 from retro_course.release.course import Course
 from retro_gamer._support.errors import RetroGamerError
-
-TERM = "All lessons"  # the title of a new column in an LMS, and what the totals' options are remembered under
-WORDING = lms_files.Wording(
-    left_out="Left out of it, being in doubt or not on the roster",
-    not_final="In it, but provisional",
-)
 
 
 @dataclass
@@ -76,7 +67,11 @@ def add_up(course: Course, options: TotalsOptions) -> Totals:
         if options.roster:  # for the totals alone: as the course's latest, it could change a lesson's own grades
             people.memory.lesson(TERM).roster = people.memory.keep_roster(options.roster)
         people.roster_is_remembered = options.roster is None
-        _write_import(totals, csv, people, roster, options)
+        out_of = totals.formula.out_of
+        to_import = lms.write_import(csv, roster, totals.rows, out_of, people, options.column, options.out_of)
+        totals.remarks += to_import.remarks
+        if to_import.path:
+            totals.files["To import"] = to_import.path
         if not totals.settings.path.exists():
             write_starter(totals.settings.path, sorted([*totals.formula.points, *totals.not_counted]))
     return totals
@@ -108,28 +103,15 @@ def _work_out(course: Course, people: People, roster: Roster | None, options: To
     reasons = {lesson: counting.why_not_counted(lesson, grades.get(lesson), settings) for lesson in lessons}
     not_counted = {lesson: reason for lesson, reason in reasons.items() if reason}
     term = [grades[lesson] for lesson in lessons if lesson not in not_counted]
-    _refuse_a_lessons_column(people, roster, options.column, lessons)
+    lms.refuse_a_lessons_column(people, roster, options.column, lessons)
     formula = counting.make_formula(term, not_counted, settings)
     register = take_in(options.same, people.memory.lesson(TERM).aliases, roster, term)
-    excused = _excused(people, roster, term)
+    excused = lms.find_excused(people, roster, term)
     rows = []
     for student in register.students():
         _name(student, names)
         rows.append(make_row(student, term, formula, excused[student.person], register.unowned))
     return Totals(settings, term, not_counted, formula, rows, _remarks(register, term))
-
-
-def _refuse_a_lessons_column(people: People, roster: Roster | None, column: str | None, lessons: list[str]) -> None:
-    if roster is None or column is None:
-        return
-    export = lms_files.EXPORTS[roster.kind](roster)
-    for lesson in lessons:
-        if lms_files.lessons_column(export, people.memory.lesson(lesson), lesson) in export.called(column.strip()):
-            raise RetroGamerError(
-                f'"{column}" is the column of {lesson}.',
-                "The totals would replace that lesson's marks.",
-                "Give --column another, or leave it out for a new one.",
-            )
 
 
 def _names_in(database: api.Gradebook) -> dict[str, str]:
@@ -141,22 +123,6 @@ def _names_in(database: api.Gradebook) -> dict[str, str]:
 def _name(student: Student, names: dict[str, str]) -> None:
     if not student.name and student.person is None:
         student.name = names.get(student.id, "")
-
-
-def _excused(people: People, roster: Roster | None, term: list[Grades]) -> dict[Person | None, dict[str, str]]:
-    """Why, by person and then by lesson. Only Canvas's export says."""
-    excused: dict[Person | None, dict[str, str]] = defaultdict(dict)
-    if roster is None or roster.kind is not Kind.CANVAS:
-        return excused
-    export = CanvasGradebook(roster)
-    for grades in term:
-        column = lms_files.lessons_column(export, people.memory.lesson(grades.lesson), grades.lesson)
-        if column is None:
-            continue
-        for person in roster.people:
-            if why := export.why_locked(person, column):
-                excused[person][grades.lesson] = why
-    return excused
 
 
 def _remarks(register: Register, term: list[Grades]) -> list[str]:
@@ -183,31 +149,3 @@ def _remarks(register: Register, term: list[Grades]) -> list[str]:
             "`retro-course totals --same all by-name` confirms them all."
         )
     return remarks
-
-
-def _write_import(totals: Totals, csv: Path, people: People, roster: Roster | None, options: TotalsOptions) -> None:
-    standings = [_for_import(row) for row in totals.rows]
-    to_import = lms_files.write_import(
-        csv,
-        roster,
-        standings,
-        TERM,
-        totals.formula.out_of,
-        column=options.column,
-        out_of=options.out_of,
-        people=people,
-        wording=WORDING,
-    )
-    if to_import:
-        totals.remarks += to_import.remarks
-        if to_import.path:
-            totals.files["To import"] = to_import.path
-
-
-def _for_import(row: Row) -> Standing:
-    standing = Standing(row.student.id, GRADED, row.total, row.student.person)
-    if row.is_provisional:
-        standing.flag("It is provisional.")
-    if row.student.doubts:
-        standing.doubt = "It is in doubt." if row.student.is_held_back else MOODLE_NAME_ONLY
-    return standing
