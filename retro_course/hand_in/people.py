@@ -56,7 +56,7 @@ class People:
         self.roster_is_remembered = path is None
         if path is None:
             copy = self.memory.rosters / (self.said.roster or self.memory.roster)
-            self.current_roster = self.read_roster(copy) if copy.is_file() else None
+            self.current_roster = self._read_copy(copy) if copy.is_file() else None
             return self.current_roster
         self.current_roster = self.read_roster(path)
         self.said.roster = self.memory.keep_roster(path)
@@ -69,6 +69,11 @@ class People:
         """It is not remembered. Lessons that share a roster get the same people, who can then be told by identity."""
         roster = Roster(path)
         return self._rosters.setdefault(copy_name(path), roster)
+
+    def _read_copy(self, copy: Path) -> Roster:
+        if copy.name not in self._rosters:
+            self._rosters[copy.name] = Roster(copy)
+        return self._rosters[copy.name]
 
     def identify(self, roster: Roster | None, student: str, name: str, lms_id: str, source: str) -> Match:
         """Who a submission belongs to. Call it with no roster too: an anonymous file is still in doubt.

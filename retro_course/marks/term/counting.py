@@ -9,7 +9,7 @@ NOT_SET = "no graded work"
 
 
 def why_not_counted(lesson: str, grades: Grades | None, settings: Settings) -> str:
-    """Empty if it counts. A lesson that has never been released has no `grades`."""
+    """Empty if it counts. A lesson has `grades` if it has been handed in, or is released and in the settings' list."""
     if settings.weights.get(lesson) == 0:
         return "weight 0"
     if settings.lessons is None and not (grades and grades.graded):

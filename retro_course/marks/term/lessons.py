@@ -69,7 +69,7 @@ def read_grades(course: Course, database: api.Gradebook, people: People, lesson:
     """Call it only while holding the grading lock."""
     roster = people.roster(None, lesson)
     gradebook = LessonGradebook(database, lesson)
-    remarks = follow_rubrics(course, gradebook) if gradebook.times() else []
+    remarks = follow_rubrics(course, gradebook)
     roll = Roll(course, gradebook, people)
     standings = roll.standings()
     work = [_work(people, standing) for standing in standings if standing.status != MISSING]
