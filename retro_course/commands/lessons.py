@@ -48,7 +48,10 @@ def new(lesson: str) -> None:
 @click.argument("lesson", required=False)
 @click.option("--check", is_flag=True, help="Change nothing, and fail if a student version is out of date.")
 def release(lesson: str | None, check: bool) -> None:
-    """Make the student version of LESSON, or of every lesson, and offer it in the exchange."""
+    """Make the student version of LESSON, or of every lesson, and offer it in the exchange.
+
+    A lesson whose own solution fails its tests is refused.
+    """
     from retro_course.release.release import is_stale, release
 
     course = Course.here()
@@ -63,9 +66,23 @@ def release(lesson: str | None, check: bool) -> None:
         click.echo("notebooks/ is up to date.")
         return
     say(course.back_up())
+    refused = []
     for name in lessons:
-        say(release(course, name))
-        click.echo(f"Released {name}.")
+        try:
+            say(release(course, name))
+        except RetroGamerError as error:
+            if lesson:
+                raise
+            refused.append(name)
+            click.echo(f"\n{error}\n", err=True)
+        else:
+            click.echo(f"Released {name}.")
+    if refused:
+        raise RetroGamerError(
+            f"Not released: {', '.join(refused)}.",
+            f"The reasons are above. Lessons released: {len(lessons) - len(refused)} of {len(lessons)}.",
+            "Put that right, and run `retro-course release` again.",
+        )
 
 
 @click.command()

@@ -15,10 +15,11 @@ from retro_course.grading.needs_torch import require_torch_if_needed
 from retro_course.grading.other_lessons import Signs, read_signs
 from retro_course.grading.plan import Plan, make_plan
 from retro_course.grading.sandbox import TOP
-from retro_course.grading.trial import try_solution
+from retro_course.grading.trial import Findings, Trial
 from retro_course.marks.assignment import copy_lesson
 from retro_course.release.course import Course
 from retro_course.release.generate import generated
+from retro_course.release.shipped import is_as_shipped
 
 # What can change a mark, besides the lesson and the submission.
 OUR_CODE = ["autograder/**/*.py", "retro_gamer/**/*.py", "retro_gamer/**/*.toml", "retro_course/grading/*.py"]
@@ -34,13 +35,13 @@ class Lesson:
     signs: Signs
     digest: str
     remarks: list[str]
+    findings: Findings  # from trying the instructor's own solution; the remarks have them too
 
 
 def load_lesson(course: Course, name: str, seconds: float) -> Lesson:
     """Read the source as it is now, and bring the gradebook's copy of the tests up to date."""
     with generated(course, name) as (folder, scratch):
         lesson = read_lesson(course, folder, scratch, seconds)
-        require_torch_if_needed(name, lesson.plans.values())
         with course.gradebook() as gradebook:
             lesson.remarks += copy_lesson(scratch, gradebook, name)
     return lesson
@@ -56,11 +57,20 @@ def read_lesson(course: Course, folder: Path, scratch: Gradebook, seconds: float
     others = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".ipynb"]
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in others}
     plans = {notebook.name: make_plan(notebook.cells, files) for notebook in notebooks}
-    remarks = []
+    require_torch_if_needed(name, plans.values())
+    is_shipped = is_as_shipped(course.sources / name)
+    findings = Findings()
     for notebook in notebooks:
-        remarks += try_solution(notebook, plans[notebook.name], files, seconds, course.top)
+        plan = plans[notebook.name]
+        if not (is_shipped and _only_uses_checks(plan)):  # a course's header or footer may add tests
+            Trial(notebook, plan, findings).run(files, seconds, course.top)
     signs = read_signs([course.sources, course.released])
-    return Lesson(name, notebooks, plans, files, signs, _digest(notebooks, plans, files), remarks)
+    remarks = findings.faults + findings.remarks + findings.forgeable
+    return Lesson(name, notebooks, plans, files, signs, _digest(notebooks, plans, files), remarks, findings)
+
+
+def _only_uses_checks(plan: Plan) -> bool:
+    return all(step.only_checks and not step.in_worker for step in plan.steps.values() if step.role == "test")
 
 
 def _digest(notebooks: list[Notebook], plans: dict[str, Plan], files: dict[str, bytes]) -> str:

@@ -10,7 +10,6 @@ import tomlkit
 
 from autograder.checks import MODULES
 from retro_course.release.course import EDITION, PACKAGE, Course
-from retro_course.release.generate import generated
 from retro_course.release.links import Repository
 from retro_course.student.folder import CONFIG, LEFT_BEHIND
 from retro_course.student.lab import title_in
@@ -29,9 +28,9 @@ USES_A_CHECK = re.compile(r"""\b(?:check|diagnose|find_exercise)\(\s*\\?["'](\w+
 IMPORTS_A_CHECK = re.compile(r"autograder\.((?:checks|drivers)\.\w+)")
 
 
-def lesson_files(course: Course, lesson: str) -> dict[str, bytes]:
-    with generated(course, lesson) as (released, _):  # afresh: notebooks/ may be stale, or worked in
-        return {f"notebooks/{lesson}/{name}": content for name, content in _under(released, ["**/*"]).items()}
+def lesson_files(released: Path) -> dict[str, bytes]:
+    """`released` is the folder that `generated` gave, since notebooks/ may be stale, or worked in."""
+    return {f"notebooks/{released.name}/{name}": content for name, content in _under(released, ["**/*"]).items()}
 
 
 def other_files(course: Course, repository: Repository, lessons: dict[str, bytes]) -> dict[str, bytes]:

@@ -23,6 +23,10 @@ from retro_gamer._support.errors import RetroGamerError
 PICTURE = re.compile(r"""!\[[^\]]*\]\(<?([^)>"]+)|<img[^>]+src=["']([^"']+)""")
 
 
+class NotReleasable(RetroGamerError):
+    """The fault is in one lesson's source, so other lessons can go on."""
+
+
 @contextmanager
 def generated(course: Course, lesson: str) -> Iterator[tuple[Path, Gradebook]]:
     """Run nbgrader's generate_assignment in a scratch folder, with a scratch gradebook.
@@ -49,7 +53,7 @@ def generated(course: Course, lesson: str) -> Iterator[tuple[Path, Gradebook]]:
         try:
             GenerateAssignment(coursedir=directory, config=config, log=log).start()
         except NbGraderException as error:
-            raise RetroGamerError(
+            raise NotReleasable(
                 f"{lesson} cannot be released.",
                 f"nbgrader says: {errors.cause or error}",
                 f"Fix that in {course.sources / lesson}. The released version and the gradebook are as they were.",

@@ -7,8 +7,10 @@ from autograder.notebook.stamp import digest
 from retro_course.release import offering
 from retro_course.release.course import Course
 from retro_course.release.edition import lesson_files, other_files
+from retro_course.release.generate import generated
 from retro_course.release.links import Repository
 from retro_course.release.manifest import Manifest
+from retro_course.release.passing import require_passing
 from retro_course.release.release import release
 from retro_gamer._support.errors import RetroGamerError
 
@@ -56,20 +58,23 @@ class StudentEdition:
             )
         staying = [lesson for lesson in self.lessons() if lesson not in [*lessons, *remove]]
         fresh: dict[str, bytes] = {}
+        remarks = []
         for lesson in lessons:
-            fresh |= lesson_files(self.course, lesson)
+            with generated(self.course, lesson) as (folder, scratch):
+                remarks += require_passing(self.course, folder, scratch)
+                fresh |= lesson_files(folder)
         left: dict[str, bytes] = {}
         for lesson in staying:
             left |= self._as_published(lesson)
         files = fresh | other_files(self.course, self.repository, left | fresh)
-        remarks = self.manifest.write(files, leave=set(left))
+        remarks += self.manifest.write(files, leave=set(left))
         (self.folder / "postBuild").chmod(0o755)
         for lesson in filter(self._is_out_of_date, staying):
             remarks.append(
                 f"{lesson} has changed since it was published. To send the correction, add --lesson {lesson}."
             )
         if self.repository.hub_url:
-            remarks += self._update_exchange(lessons, remove)
+            remarks += [remark for remark in self._update_exchange(lessons, remove) if remark not in remarks]
         return remarks
 
     def _as_published(self, lesson: str) -> dict[str, bytes]:
@@ -77,8 +82,11 @@ class StudentEdition:
         return {name: (self.folder / name).read_bytes() for name in names if (self.folder / name).is_file()}
 
     def _is_out_of_date(self, lesson: str) -> bool:
+        if lesson not in self.course.lessons():
+            return False
         try:
-            fresh = lesson_files(self.course, lesson) if lesson in self.course.lessons() else {}
+            with generated(self.course, lesson) as (folder, _):
+                fresh = lesson_files(folder)
         except RetroGamerError:
             return True  # it is being edited
         return any(self.manifest.files.get(name) != digest(content) for name, content in fresh.items())

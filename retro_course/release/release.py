@@ -5,31 +5,23 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-
-from retro_course.grading.cells import NotPython
-from retro_course.grading.lesson import read_lesson
 from retro_course.marks.assignment import copy_lesson
 from retro_course.release import offering
 from retro_course.release.course import Course
 from retro_course.release.generate import generated
+from retro_course.release.passing import require_passing
 
 
 def release(course: Course, lesson: str, offer: bool = True) -> list[str]:
     """Returns remarks for the instructor."""
-    with generated(course, lesson) as (folder, scratch), course.gradebook() as gradebook:
-        remarks = _try_tests(course, folder, scratch) + copy_lesson(scratch, gradebook, lesson)
+    with generated(course, lesson) as (folder, scratch):
+        remarks = require_passing(course, folder, scratch)
+        with course.gradebook() as gradebook:
+            remarks += copy_lesson(scratch, gradebook, lesson)
         _swap_in(folder, course.released / lesson)
     if offer:
         offering.offer(course, lesson)
     return remarks
-
-
-def _try_tests(course: Course, folder: Path, scratch: Gradebook) -> list[str]:
-    try:
-        return read_lesson(course, folder, scratch, course.cell_timeout()).remarks
-    except NotPython:
-        return []  # stock nbgrader grades it
 
 
 def is_stale(course: Course, lesson: str) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from retro_course.release import offering
 from retro_course.release.course import EDITION, Course, unpack
+from retro_course.release.generate import NotReleasable
 from retro_course.release.release import release
 from retro_course.release.shipped import SOURCES, take_shipped
 from retro_course.student.folder import CONFIG
@@ -21,8 +22,12 @@ def init(top: Path) -> list[str]:
     with course.gradebook() as gradebook:
         known = {assignment.name for assignment in gradebook.assignments}
     for lesson in course.lessons():
-        if lesson not in known:
+        if lesson in known:
+            continue
+        try:
             remarks += release(course, lesson, offer=not course.shared_exchange())
+        except NotReleasable:
+            remarks.append(f"{lesson} was not released. `retro-course release {lesson}` says why.")
     return remarks
 
 

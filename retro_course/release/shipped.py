@@ -15,6 +15,7 @@ from retro_gamer._support.files import require_version, write_atomically
 FORMAT = 1
 RECORD = ".shipped.json"  # in a course folder: a digest of each lesson and page, as it was put there
 FIRST_RECORD = Path(__file__).with_name("first_shipped.json")  # for a folder that was made with no record
+TESTED = Path(__file__).with_name("tested_lessons.json")  # today's lessons, which the project's tests grade
 SOURCES = "source_notebooks"
 
 
@@ -48,6 +49,12 @@ def fingerprint(path: Path) -> str:
     return digest(json.dumps(written, sort_keys=True).encode())
 
 
+def is_as_shipped(lesson: Path) -> bool:
+    """Then its solution is known to pass. In a clone the package's own copy is the one being edited, hence a record."""
+    known = [_read_items(record).get(f"{SOURCES}/{lesson.name}") for record in (TESTED, FIRST_RECORD)]
+    return any(known) and fingerprint(lesson) in known
+
+
 def take_shipped(edition: Path, top: Path, lessons: list[str], is_new: bool = False) -> Outcome:
     """With `lessons`, only those, even if they were deleted. Otherwise what was deleted stays deleted."""
     record = {} if is_new else _read_record(top)
@@ -78,7 +85,10 @@ def take_shipped(edition: Path, top: Path, lessons: list[str], is_new: bool = Fa
 
 
 def _read_record(top: Path) -> dict[str, str]:
-    path = top / RECORD if (top / RECORD).exists() else FIRST_RECORD
+    return _read_items(top / RECORD if (top / RECORD).exists() else FIRST_RECORD)
+
+
+def _read_items(path: Path) -> dict[str, str]:
     try:
         record = json.loads(path.read_bytes())
         version = record["retro_course_shipped"]
