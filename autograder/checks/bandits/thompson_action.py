@@ -1,11 +1,11 @@
 """Thompson sampling. The answer is random, so it is judged by how often each arm comes back."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from autograder.chances import IMPOSSIBLE, UNLIKELY, surprise
 from autograder.checks.bandits.arms import name_stray
 from autograder.driven import DrivenExercise
 from autograder.drivers.bandits import tally_choices
@@ -14,10 +14,6 @@ from autograder.report import Report, show
 from autograder.suspects import one_of
 from retro_gamer._support.errors import describe
 
-# By Chernoff's bound, a right answer's count is this surprising with a chance below exp(-IMPOSSIBLE) on each side.
-# Two sides of under 40 counts give 80 × exp(-20): less than one in six million.
-IMPOSSIBLE = 20.0
-UNLIKELY = 10.0  # a wrong rule is named only if no count is this surprising under it
 DRAWS = 1200
 # Chances from 0 to 1, closer together at the ends, where a belief can be steep.
 GRID = np.sin((np.arange(1000) + 0.5) * np.pi / 2000) ** 2
@@ -33,16 +29,6 @@ def _chances_of_being_highest(beliefs: Sequence[tuple[float, float]]) -> list[fl
     masses /= masses.sum(axis=1, keepdims=True)
     below = masses.cumsum(axis=1) - masses / 2
     return [float(mass @ np.delete(below, arm, axis=0).prod(axis=0)) for arm, mass in enumerate(masses)]
-
-
-def _surprise(tally: Sequence[int], chances: Sequence[float]) -> float:
-    """How strongly the oddest count speaks against its chance: the number of draws × the KL divergence."""
-    draws = sum(tally)
-    surprises = []
-    for count, chance in zip(tally, np.clip(chances, 1e-9, 1 - 1e-9), strict=True):
-        sides = [(count, chance), (draws - count, 1 - chance)]
-        surprises.append(sum(seen * math.log(seen / (draws * share)) for seen, share in sides if seen))
-    return max(surprises)
 
 
 def _percentages(shares: Sequence[float]) -> str:
@@ -138,7 +124,7 @@ class ThompsonAction(DrivenExercise):
 
     def surprise(self, outcome: Outcome, **change: Any) -> float:
         tally, _ = outcome.value
-        return _surprise(tally, self.rule(outcome.case["wins"], outcome.case["counts"], **change))
+        return surprise(tally, self.rule(outcome.case["wins"], outcome.case["counts"], **change))
 
     def name_mistake(self, outcomes: Sequence[Outcome]) -> Mistake:
         fitting = []
