@@ -1,13 +1,13 @@
 """A function of tensors, judged by its numbers first, and then by the gradient that passes back through it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from autograder.driven import DrivenExercise
-from autograder.drivers.tensors import NOT_CALLED
+from autograder.drivers.tensors import NOT_CALLED, call_on_tensors
 from autograder.exercise import Case, Mistake, Outcome, Progress
 from autograder.report import Report, show
 from autograder.values import close
@@ -89,3 +89,17 @@ class TensorExercise(DrivenExercise):
         if isinstance(result, str):
             return {self.got_label: result, "expected": f"a tensor of {show(right)}"}
         return super().describe_outcome(case, Outcome(result, error=got.error), Outcome(right))
+
+
+class TensorFunction(TensorExercise):
+    """For an instructor's own lesson: it needs no driver. Each list in a case is given as a tensor."""
+
+    learned: Sequence[str] = ()  # the arguments whose gradients are judged too
+    dtypes: Mapping[str, str] = {}  # torch's name for it, by argument, where it is not float32
+    shape_hint = "Print the shape of each tensor on the way."
+
+    def call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+        return call_on_tensors(function, arguments, self.learned, dtypes=self.dtypes)
+
+    def ask(self, answer: Any, case: Case) -> Outcome:
+        return self.drive(call_on_tensors, answer, case, learned=list(self.learned), dtypes=dict(self.dtypes))

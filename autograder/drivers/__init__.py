@@ -7,8 +7,17 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.plain import is_tensor
+from autograder.time_limit import answered
 
 
 def call_once(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
     result = function(*arguments.values())
     return result.tolist() if is_tensor(result) else result
+
+
+def call_many_times(function: Callable[..., Any], arguments: dict[str, Any], times: int) -> list[Any]:
+    results = []
+    for _ in range(times):
+        results.append(call_once(function, arguments))
+        answered()
+    return results

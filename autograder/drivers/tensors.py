@@ -1,6 +1,6 @@
 """Call an answer on tensors, and find the gradient that passes back through it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 from autograder.drivers.on_cpu import on_cpu
 from autograder.values import kind_in_words
 
-DTYPES = {"terminated": torch.bool, "actions": torch.int64}
+DTYPES = {"terminated": "bool", "actions": "int64"}  # by argument; any other is float32
 NOT_CALLED = "a function"
 
 Result = dict[str, Any] | None
@@ -44,14 +44,18 @@ def with_gradient(result: Any, inputs: Sequence[Tensor]) -> Result:
 @on_cpu()
 @torch.enable_grad()
 def call_on_tensors(
-    function: Callable[..., Any], arguments: dict[str, Any], learned: Sequence[str] = (), is_loss: bool = False
+    function: Callable[..., Any],
+    arguments: dict[str, Any],
+    learned: Sequence[str] = (),
+    is_loss: bool = False,
+    dtypes: Mapping[str, str] = DTYPES,
 ) -> Result:
     """Each argument that is a list is given as a tensor. Those that are `learned` act as a network's outputs do.
 
     A loss may have any shape that holds one number.
     """
     tensors = {
-        name: torch.tensor(value, dtype=DTYPES.get(name, torch.float32), requires_grad=name in learned)
+        name: torch.tensor(value, dtype=getattr(torch, dtypes.get(name, "float32")), requires_grad=name in learned)
         for name, value in arguments.items()
         if isinstance(value, list)
     }
