@@ -29,6 +29,14 @@ def exercise_classes(sources: Iterable[str]) -> set[str]:
     return found
 
 
+def exercise_names(sources: Iterable[str], exercises: set[str]) -> set[str]:
+    """What the exercises in these give as their `name`, where that is written out in the class."""
+    nodes = [node for source in sources for statement in statements(source) for node in ast.walk(statement)]
+    classes = [node for node in nodes if isinstance(node, ast.ClassDef) and _is_exercise(node, exercises)]
+    namings = [statement for each in classes for statement in each.body if "name" in names_set_by(statement)]
+    return {str(node.value) for naming in namings for node in ast.walk(naming) if isinstance(node, ast.Constant)}
+
+
 def _is_exercise(node: ast.AST, exercises: set[str]) -> bool:
     if not isinstance(node, ast.ClassDef):
         return False

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -16,7 +17,7 @@ from retro_course.grading.code import (
     statements,
     without_magics,
 )
-from retro_course.grading.hollow import exercise_classes, hollowed
+from retro_course.grading.hollow import exercise_classes, exercise_names, hollowed
 from retro_course.grading.task import Step
 
 # With stand-ins, a test that uses one of these would pass whatever the answer did.
@@ -28,13 +29,15 @@ class Plan:
     steps: dict[str, Step]  # by cell id, with the instructor's own text in each
     worker_files: dict[str, bytes]
     imports: tuple[str, ...]
+    shared_names: set[str]  # those in `check("name", ...)` that both the course and the lesson have an exercise for
 
 
 def make_plan(cells: list[Cell], files: dict[str, bytes]) -> Plan:
     code = [cell for cell in cells if cell.released.cell_type == "code" and cell.role != "skipped"]
     own_modules = {PurePosixPath(name).parts[0].removesuffix(".py") for name in files}
     scripts = {name: content.decode("utf-8-sig", "replace") for name, content in files.items() if name.endswith(".py")}
-    exercises = exercise_classes([*scripts.values(), *(cell.source for cell in code)])
+    sources = [*scripts.values(), *(cell.source for cell in code)]
+    exercises = exercise_classes(sources)
     libraries = {cell.id: _library_imports(cell, own_modules) for cell in code if cell.role == "answer"}
     answers = {cell.id: _answer_names(cell, libraries[cell.id]) for cell in code if cell.role == "answer"}
     students = frozenset().union(*answers.values())
@@ -52,7 +55,8 @@ def make_plan(cells: list[Cell], files: dict[str, bytes]) -> Plan:
             steps[cell.id] = _lesson_step(cell, for_worker, is_needed=cell.id in needed)
     emptied = {name: hollowed(script, exercises, public) for name, script in scripts.items()}
     worker_files = files | {name: script.encode() for name, script in emptied.items() if script != scripts[name]}
-    return Plan(steps, worker_files, _imports(code, own_modules))
+    shared_names = exercise_names(sources, exercises) & _checked_exercises(cell.source for cell in code)
+    return Plan(steps, worker_files, _imports(code, own_modules), shared_names)
 
 
 def _module_of(statement: ast.Import | ast.ImportFrom) -> str:
@@ -174,10 +178,15 @@ def _checked_exercise(node: ast.AST) -> str | None:
     return None
 
 
+def _checked_exercises(sources: Iterable[str]) -> set[str]:
+    nodes = [node for source in sources for statement in statements(source) for node in ast.walk(statement)]
+    return {name for name in map(_checked_exercise, nodes) if name}
+
+
 def _imports(code: list[Cell], own_modules: set[str]) -> tuple[str, ...]:
     """Those of the released cells, and the drivers of the checks. A worker may know of all these."""
     lessons = [each for cell in code for each in _imports_in(cell.released.source, own_modules)]
-    nodes = [node for cell in code for statement in statements(cell.released.source) for node in ast.walk(statement)]
-    drivers = {f"import autograder.drivers.{MODULES[name]}" for name in map(_checked_exercise, nodes) if name}
+    checked = _checked_exercises(cell.released.source for cell in code)
+    drivers = {f"import autograder.drivers.{MODULES[name]}" for name in checked}
     allowed = [ast.unparse(each) for each in lessons if not _module_of(each).startswith("autograder.checks")]
     return tuple(dict.fromkeys([*allowed, *sorted(drivers)]))

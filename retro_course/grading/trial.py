@@ -1,5 +1,6 @@
 """Grade the instructor's own solution, to find what it fails, and the tests that need more than stand-ins can give."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -28,10 +29,15 @@ class Trial:
     findings: Findings  # which it adds to
     lacks_students_file: bool = False  # a cell so far has failed for want of one
     names_left_unset: set[str] = field(default_factory=set)  # by the cells so far that were skipped, or that failed
+    answers_left_unset: set[str] = field(default_factory=set)  # of those, the names that a student's answer would set
 
     def run(self, files: dict[str, bytes], seconds: float, top: Path) -> None:
         """Sets `in_worker` and `solution_fails` in the plan's tests."""
         plan = self.plan
+        for name in sorted(plan.shared_names):
+            self.findings.remarks.append(
+                f'check("{name}", ...) uses the course\'s exercise of that name. To use yours, pass the exercise itself.'
+            )
         solutions = {cell.id: cell.solution for cell in self.notebook.cells if cell.solution}
 
         def grade(to_move: set[str]) -> dict[str, Ran]:
@@ -57,9 +63,10 @@ class Trial:
     def look_at_failed_cell(self, cell: Cell, ran: Ran) -> None:
         """A solution may run well in JupyterLab, and not here: it may train, ask for input, or use a skipped cell."""
         lacks_file = is_missing_students_file(ran.error, self.notebook)
-        lacks_name = any(ran.error.startswith(f"NameError: name {name!r}") for name in self.names_left_unset)
+        lacks_name = _unset_name(ran) in self.names_left_unset
         self.lacks_students_file |= lacks_file
         self.names_left_unset |= module_names(cell.solution or cell.source)
+        self.answers_left_unset |= self.plan.steps[cell.id].names
         if "raises-exception" in cell.released.metadata.get("tags", []):
             return
         said = f"Your own cell {cell.id} fails when it is graded: {_first_line(ran.error)}"
@@ -100,12 +107,14 @@ class Trial:
     def look_at_failed_test(self, cell: Cell, step: Step, ran: Ran) -> None:
         line = _failing_line(cell, ran)
         looks_for_file = looks_for_students_file(cell, line)
-        if not step.only_checks and (looks_for_file or ran.error.startswith(SOMETHING_MISSING)):
+        is_knock_on = self.lacks_students_file and "NameError" in ran.error
+        solution_crashed = _unset_name(ran) in self.answers_left_unset
+        lacks_something = ran.error.startswith(SOMETHING_MISSING) and not solution_crashed
+        if not step.only_checks and (looks_for_file or lacks_something):
             step.in_worker = True  # only there are the student's files
         said = f"Your own solution fails the test {cell.id}: {_first_line(ran.error)}"
         if line and not ran.exercise:
             said += f", at `{line}`"
-        is_knock_on = self.lacks_students_file and "NameError" in ran.error
         if looks_for_file or is_knock_on or is_missing_students_file(ran.error, self.notebook):
             self.findings.remarks.append(f"{said}. Students can pass it only if they hand in the file that it needs.")
         else:
@@ -118,6 +127,11 @@ def _as_solved(step: Step, solution: str | None, to_move: bool) -> Step:
 
 def _first_line(error: str) -> str:
     return error.partition("\n")[0].removesuffix(".")
+
+
+def _unset_name(ran: Ran) -> str:
+    found = re.match(r"NameError: name '(\w+)'", ran.error)
+    return found[1] if found else ""
 
 
 def _failing_line(test: Cell, ran: Ran) -> str:

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from support.classroom import cell, set_cell, sources_in, write_plain
-from support.grading import Grader, scores
+from support.grading import Grader, own_lesson, scores
 from support.small_course import lesson_cells
 
 from retro_course.release.course import EDITION, Course
@@ -14,7 +14,10 @@ from retro_course.release.shipped import SOURCES, TESTED, fingerprint, is_as_shi
 OWN_EXERCISE = """from autograder import Exercise, check
 class Triple(Exercise):
     name, section, cases = "double", "", {"three": {"x": 3}}
-    rule = staticmethod(lambda x: 3 * x)"""
+    rule = staticmethod(lambda x: 3 * x)
+class Namesake(Triple):
+    name = "running_mean"
+"""
 
 
 def solution(name, code, *tags):
@@ -47,6 +50,7 @@ def test_each_cell_that_fails_is_named_and_nothing_changes(small, tmp_path):
         graded("plain-assert", "assert double(2) == 5"),
         graded("hidden", "### BEGIN HIDDEN TESTS\nassert double(3) == 9\n### END HIDDEN TESTS"),
         graded("own-exercise", "check(Triple(), double)"),
+        graded("namesake", "check('running_mean', double)"),
         graded("no-credit", "double(0)"),
         solution("crashes", "x = 1 / 0"),
         solution("no-such-module", "import nmupy"),
@@ -58,6 +62,7 @@ def test_each_cell_that_fails_is_named_and_nothing_changes(small, tmp_path):
     said = small.run("release", "plain", exit_code=1)
     assert [each.id for each in failing if f" {each.id}" not in said] == [] and "double-test" not in said
     assert "at `assert double(2) == 5`" in said and "only if they hand in" not in said
+    assert said.count("uses the course's exercise of that name") == 1
     assert small.run("publish", tmp_path / "out", "--repo", "https://github.com/school/rl", exit_code=1) == said
     assert given_out(small) == before and not (tmp_path / "out").exists()
 
@@ -97,3 +102,11 @@ def test_what_fails_only_for_want_of_a_students_file_or_a_skipped_cell_is_releas
     assert sum("only if they hand in" in remark for remark in grader.lesson.remarks) == 4
     work = grader.blank.set("game", "from my_game import SIZE")
     assert scores(grader.grade(work, files={"my_game.py": b"SIZE = 3", "results.txt": b"3"})) == [1, 1, 1, 1]
+
+
+@pytest.mark.slow
+def test_a_lesson_that_is_out_is_still_graded_from_outside_when_its_solution_crashes(tmp_path):
+    grader = own_lesson(tmp_path, "x = 1 / 0", "assert x == 1")
+    right, wrong = (grader.grade(grader.blank.set("answer", answer)) for answer in ("x = 1", "x = 2"))
+    assert (scores(right), right.flags, scores(wrong)) == ([1], [], [0])
+    assert "so does your own solution" in wrong.flags[0] and not grader.lesson.findings.forgeable
