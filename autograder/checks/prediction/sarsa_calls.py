@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.loops import Step
-from autograder.checks.q_learning.loop_calls import DROPPED, NOT_ADVANCED, NOT_UNPACKED
+from autograder.checks.q_learning.loop_calls import DROPPED, NOT_ADVANCED, NOT_UNPACKED, check_one_update_a_step
 from autograder.checks.q_learning.loop_trace import Made, Run, choices_in
 from autograder.drivers.prediction import ACTIONS, BEST_ACTION, ROW
 from autograder.exercise import Mistake
@@ -21,7 +21,7 @@ PAIRS = "Give td_update (state, action) as its state, and (next_state, next_acti
 ON_POLICY = (
     "Looking ahead to the best action is Q-learning. SARSA uses the action that choose_action gives, with epsilon."
 )
-EVERY_STEP = "Call td_update once after every step. Check its indentation, and any `break` above it."
+EVERY_STEP = "Call td_update once after every step."
 ONLY_ENDINGS = "Pass on `terminated` as step gave it. When time runs out, the next pair is as good as it ever was."
 IN_ORDER = "Compare your call with the function's `def` line, and your names with the five things that step returns."
 
@@ -119,7 +119,7 @@ def _why_another_action(runs: Sequence[Run]) -> Mistake:
 
 
 def check_updates(runs: Sequence[Run]) -> None:
-    _check_one_update_a_step(runs)
+    check_one_update_a_step(runs, "td_update", EVERY_STEP)
     updates = [update for run in runs for step in run.steps for update in run.calls_after(step, "td_update")]
     going_on = [update for update in updates if not update.step.is_last]
     for update in updates:
@@ -192,26 +192,6 @@ WRONG_NEXT_PAIRS: Suspects = [
     (NO_PAIRS, lambda call: call.step.next_state),
     (REVERSED, lambda call: _next_pair(call)[::-1]),
 ]  # fmt: skip
-
-
-def _check_one_update_a_step(runs: Sequence[Run]) -> None:
-    steps = [(run, step) for run in runs for step in run.steps]
-    counts = [len(run.calls_after(step, "td_update")) for run, step in steps]
-    patterns: list[tuple[str, str, Callable[[Step], bool]]] = [  # with whether a step is learned from
-        ("never-updates", "it never calls td_update after a step.", lambda step: False),
-        ("updates-at-end-only", "it calls td_update only when an episode is over.", lambda step: step.is_last),
-        ("skips-last-step", "it does not call td_update for an episode's last step.", lambda step: not step.is_last),
-        ("skips-last-step", "it does not call td_update for the step that ends the game.", lambda step: not step.terminated),
-        ("skips-last-step", "it does not call td_update for the step on which time runs out.", lambda step: not step.truncated),
-    ]  # fmt: skip
-    for (run, step), count in zip(steps, counts, strict=True):
-        if count == 1:
-            continue
-        mistake = Mistake("update-count", f"it calls td_update {count} times for one step.", EVERY_STEP)
-        for slug, says, is_learned in patterns:
-            if counts == [int(is_learned(each)) for _, each in steps]:
-                mistake = Mistake(slug, says, EVERY_STEP)
-        raise run.found(mistake, max(step.after, default=step.place))
 
 
 def _has_no_future(update: Made) -> bool:

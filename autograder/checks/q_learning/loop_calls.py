@@ -109,7 +109,7 @@ def _why_not_chosen(choices: Sequence[Made]) -> Mistake:
 
 
 def check_updates(runs: Sequence[Run]) -> None:
-    _check_one_update_a_step(runs)
+    check_one_update_a_step(runs, "update_q", EVERY_STEP)
     updates = updates_in(runs)
     _check_argument(updates, "state", VALUES["the state before the step"], [*WRONG_STATES, *EARLY_STATES])
     _check_argument(updates, "action", VALUES["the action"])
@@ -124,24 +124,25 @@ def check_updates(runs: Sequence[Run]) -> None:
     _check_endings([update for update in updates if update.step.is_last])
 
 
-def _check_one_update_a_step(runs: Sequence[Run]) -> None:
+def check_one_update_a_step(runs: Sequence[Run], update: str, every_step: str) -> None:
+    """`update` is the name of the function that learns. `every_step` is the hint that says when to call it."""
     steps = [(run, step) for run in runs for step in run.steps]
-    counts = [len(run.calls_after(step, "update_q")) for run, step in steps]
+    counts = [len(run.calls_after(step, update)) for run, step in steps]
     patterns: list[tuple[str, str, Callable[[Step], bool]]] = [  # with whether a step is learned from
-        ("never-updates", "it never calls update_q after a step.", lambda step: False),
-        ("updates-at-end-only", "it calls update_q only when an episode is over.", lambda step: step.is_last),
-        ("updates-at-end-only", "it calls update_q only when the game ends.", lambda step: step.terminated),
-        ("skips-last-step", "it does not call update_q for an episode's last step.", lambda step: not step.is_last),
-        ("skips-last-step", "it does not call update_q for the step that ends the game.", lambda step: not step.terminated),
-        ("skips-last-step", "it does not call update_q for the step on which time runs out.", lambda step: not step.truncated),
+        ("never-updates", f"it never calls {update} after a step.", lambda step: False),
+        ("updates-at-end-only", f"it calls {update} only when an episode is over.", lambda step: step.is_last),
+        ("updates-at-end-only", f"it calls {update} only when the game ends.", lambda step: step.terminated),
+        ("skips-last-step", f"it does not call {update} for an episode's last step.", lambda step: not step.is_last),
+        ("skips-last-step", f"it does not call {update} for the step that ends the game.", lambda step: not step.terminated),
+        ("skips-last-step", f"it does not call {update} for the step on which time runs out.", lambda step: not step.truncated),
     ]  # fmt: skip
     for (run, step), count in zip(steps, counts, strict=True):
         if count == 1:
             continue
-        mistake = Mistake("update-count", f"it calls update_q {count} times for one step.", EVERY_STEP)
+        mistake = Mistake("update-count", f"it calls {update} {count} times for one step.", every_step)
         for slug, says, is_learned in patterns:
             if counts == [int(is_learned(each)) for _, each in steps]:
-                mistake = Mistake(slug, says, f"{EVERY_STEP} Check its indentation, and any `break` above it.")
+                mistake = Mistake(slug, says, f"{every_step} Check its indentation, and any `break` above it.")
         raise run.found(mistake, max(step.after, default=step.place))
 
 
