@@ -55,7 +55,8 @@ class Beliefs(Live):
                 "Fix it, run its cell, then run this one again.",
             )
         won = self.rng.random() < self.chances[arm]
-        self.wins[arm] += won
+        if won:
+            self.wins[arm] += 1
         self.counts[arm] += 1
         self.last_pull = f"It pulled arm {arm}, and {'won' if won else 'lost'}."
 
