@@ -1,7 +1,6 @@
 """retro-course new."""
 
 import json
-import re
 import shutil
 
 import nbformat
@@ -10,6 +9,8 @@ from nbclient import NotebookClient
 from support.classroom import Work, grade, sources_in
 
 from retro_course.grading.other_lessons import read_signs
+from retro_course.marks.by_hand.questions import Question
+from retro_course.marks.by_hand.teaching_page import TeachingPage
 from retro_course.release import new_lesson
 from retro_course.release.course import find_lesson
 
@@ -64,9 +65,10 @@ def test_the_teaching_page_agrees_with_the_lesson(small):
     cells = sources_in(source_of(small, NAME))
     words = " ".join(page.replace("\n> ", " ").split())
     question = next(source for source in cells.values() if source.startswith("### Question 1"))
-    assert page.startswith("# Lesson 16: My-Lesson\n") and "Cell: `why`. Shown with: `new_mean`." in page
+    assert page.startswith("# Lesson 16: My-Lesson\n")
     assert question.splitlines()[-1] in words and cells["why"].splitlines()[1] in words
-    assert sum(map(int, re.findall(r"^\| \d \| (\d) \|", page, re.MULTILINE))) == 2
+    rubric = TeachingPage(small.top / "course" / f"{NAME}.md").rubric(Question(NAME, "why", "Question 1"))
+    assert ([item.marks for item in rubric.items], rubric.shown_with) == ([1, 1, 0], ["new_mean"])
 
 
 def test_two_new_lessons_are_told_apart_by_more_than_their_text(small):
