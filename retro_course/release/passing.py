@@ -25,7 +25,7 @@ def require_passing(course: Course, folder: Path, scratch: Gradebook) -> list[st
         raise NotReleasable(
             f"{lesson.name} cannot go to students, because its own solution does not pass.",
             "\n".join(lesson.findings.faults + lesson.findings.remarks),
-            f"Correct the solution or the test, in {source}. Nothing of this lesson has been changed.\n"
+            f"Run the notebook in {source} to see more, and correct it. Nothing of this lesson has been changed.\n"
             f"If a test needs a file that students hand in, tag its cell {NEEDS_FILES}.",
         )
     return lesson.remarks
