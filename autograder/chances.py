@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,17 @@ def surprise(tally: Sequence[int], chances: Sequence[float]) -> float:
         sides = [(count, chance), (draws - count, 1 - chance)]
         surprises.append(sum(seen * math.log(seen / (draws * share)) for seen, share in sides if seen))
     return max(surprises)
+
+
+def mistake_that_fits(
+    mistakes: Sequence[Mistake], outcomes: Sequence[Outcome], surprise_at: Callable[..., float]
+) -> tuple[Mistake, ...]:
+    """`surprise_at` takes an outcome, and a mistake's keywords. Empty if none fits, or too many do."""
+    fitting = []
+    for mistake in mistakes:
+        if all(surprise_at(outcome, **mistake.change) < UNLIKELY for outcome in outcomes):
+            fitting.append(mistake)
+    return one_of(fitting)
 
 
 class RandomFunction(DrivenExercise):
@@ -72,11 +83,7 @@ class RandomFunction(DrivenExercise):
         return surprise([tally[result] for result in chances], list(chances.values()))
 
     def name_mistake(self, first: Outcome, outcomes: Sequence[Outcome]) -> Mistake | None:
-        fitting = []
-        for mistake in self.mistakes:
-            if all(self.surprise(outcome, **mistake.change) < UNLIKELY for outcome in outcomes):
-                fitting.append(mistake)
-        if named := one_of(fitting):
+        if named := mistake_that_fits(self.mistakes, outcomes, self.surprise):
             return named[0]
         draws = [Outcome(result) for result in first.value]
         return self.recognise(first.case, draws[0], draws)

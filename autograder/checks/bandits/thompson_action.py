@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from autograder.chances import IMPOSSIBLE, UNLIKELY, surprise
+from autograder.chances import IMPOSSIBLE, mistake_that_fits, surprise
 from autograder.checks.bandits.arms import name_stray
 from autograder.driven import DrivenExercise
 from autograder.drivers.bandits import tally_choices
 from autograder.exercise import CHANGES_ARGUMENT, Case, Mistake, Outcome, Progress
 from autograder.report import Report, show
-from autograder.suspects import one_of
 from retro_gamer._support.errors import describe
 
 DRAWS = 1200
@@ -127,11 +126,7 @@ class ThompsonAction(DrivenExercise):
         return surprise(tally, self.rule(outcome.case["wins"], outcome.case["counts"], **change))
 
     def name_mistake(self, outcomes: Sequence[Outcome]) -> Mistake:
-        fitting = []
-        for mistake in self.mistakes:
-            if all(self.surprise(outcome, **mistake.change) < UNLIKELY for outcome in outcomes):
-                fitting.append(mistake)
-        if named := one_of(fitting):
+        if named := mistake_that_fits(self.mistakes, outcomes, self.surprise):
             return named[0]
         tallies = [outcome.value[0] for outcome in outcomes]
         if all(tally[0] == DRAWS for tally in tallies):
