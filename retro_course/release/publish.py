@@ -7,7 +7,7 @@ from autograder.notebook.stamp import digest
 from retro_course.release import offering
 from retro_course.release.course import Course
 from retro_course.release.edition import lesson_files, other_files
-from retro_course.release.generate import generated
+from retro_course.release.generate import NotReleasable, generated
 from retro_course.release.links import Repository
 from retro_course.release.manifest import Manifest
 from retro_course.release.passing import require_passing
@@ -59,10 +59,14 @@ class StudentEdition:
         staying = [lesson for lesson in self.lessons() if lesson not in [*lessons, *remove]]
         fresh: dict[str, bytes] = {}
         remarks = []
-        for lesson in lessons:
-            with generated(self.course, lesson) as (folder, scratch):
-                remarks += require_passing(self.course, folder, scratch)
-                fresh |= lesson_files(folder)
+        try:
+            for lesson in lessons:
+                with generated(self.course, lesson) as (folder, scratch):
+                    remarks += require_passing(self.course, folder, scratch)
+                    fresh |= lesson_files(folder)
+        except NotReleasable as error:
+            fix = f"{error.fix}\nNo lesson has been published. To publish only others, name each with --lesson."
+            raise NotReleasable(error.heading, error.explanation, fix) from error
         left: dict[str, bytes] = {}
         for lesson in staying:
             left |= self._as_published(lesson)

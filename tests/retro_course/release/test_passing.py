@@ -63,7 +63,7 @@ def test_each_cell_that_fails_is_named_and_nothing_changes(small, tmp_path):
     assert [each.id for each in failing if f" {each.id}" not in said] == [] and "double-test" not in said
     assert "at `assert double(2) == 5`" in said and "only if they hand in" not in said
     assert said.count("uses the course's exercise of that name") == 1
-    assert small.run("publish", tmp_path / "out", "--repo", "https://github.com/school/rl", exit_code=1) == said
+    assert said in small.run("publish", tmp_path / "out", "--repo", "https://github.com/school/rl", exit_code=1)
     assert given_out(small) == before and not (tmp_path / "out").exists()
 
 
