@@ -99,7 +99,7 @@ class Scorer:
             self.repair.flags.append(f"The test {cell.id} is in doubt. {ran.doubt}. Read the answer.")
         elif ran.mistake == USES_LIBRARY and not mark.hidden:
             self.repair.flags.append(f"{ran.exercise} is the library's work, not the student's, and has no marks.")
-        elif self.steps[piece].solution_fails and not self.steps[piece].in_worker:
+        elif self.steps[piece].solution_fails:
             self.repair.flags.append(f"It fails the test {cell.id}, but so does your own solution. Check that test.")
         return mark
 

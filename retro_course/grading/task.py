@@ -17,7 +17,7 @@ class Step:
     in_full: str = ""  # the instructor's cell, for a test that has to run beside the student's code
     only_checks: bool = False  # a test that does nothing with an answer but hand it to one of the course's checks
     in_worker: bool = False  # a test that needs more than stand-ins can give
-    solution_fails: bool = False  # a test that the instructor's own solution does not pass
+    solution_fails: bool = False  # a test that the instructor's own solution should pass, and does not
     may_fail: bool = False  # it is tagged raises-exception
 
 

@@ -84,7 +84,6 @@ class Trial:
             step.in_worker = True
             self.look_at_credit(cell, inside)
         else:
-            step.solution_fails = True
             self.look_at_failed_test(cell, step, inside)
         if step.in_worker:
             self.findings.forgeable.append(
@@ -118,6 +117,7 @@ class Trial:
         if looks_for_file or is_knock_on or is_missing_students_file(ran.error, self.notebook):
             self.findings.remarks.append(f"{said}. Students can pass it only if they hand in the file that it needs.")
         else:
+            step.solution_fails = True
             self.findings.faults.append(said)
 
 

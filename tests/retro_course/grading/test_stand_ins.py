@@ -74,8 +74,9 @@ def test_an_answer_that_defines_nothing_is_told_apart_from_a_blank(tmp_path):
     assert mistakes == ["not-written", "not-defined", "not-defined"]
 
 
-def test_a_test_that_the_solution_fails_is_never_a_silent_zero(tmp_path):
-    grader = own_lesson(tmp_path, "f = lambda: 1", "assert f() == 2")
+@pytest.mark.parametrize("test", ["assert f() == 2", "assert misspelt() == 1"])
+def test_a_test_that_the_solution_fails_is_never_a_silent_zero(tmp_path, test):
+    grader = own_lesson(tmp_path, "f = lambda: 1", test)
     result = grader.grade(grader.blank.set("answer", "f = lambda: 1"))
     assert "solution fails the test test-0" in grader.lesson.remarks[0] and "so does your own" in result.flags[0]
 
