@@ -14,6 +14,7 @@ TOP = Path(__file__).parent.parent.parent
 PACKAGES = [TOP / "retro_course", TOP / "autograder", TOP / "retro_gamer"]
 CHECKS = str(TOP / "autograder" / "checks")
 SOLUTIONS = [TOP / "source_notebooks", TOP / "retro_course" / "edition"]  # in a clone, and in a wheel
+SOLUTIONS += [TOP / "retro_course" / "release" / "templates" / "lesson"]
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64"]
 SYSTEM += ["/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts", "/etc/localtime"]
 SCRATCH = ["/tmp", "/dev/shm"]
