@@ -206,12 +206,9 @@ def _find(work: Work, roster: Roster) -> Finding:
 
 def _doubt_twins(student: Student, lesson: str) -> None:
     twins = student.work.get(lesson, [])
-    if len(twins) < 2:
+    if len(twins) < 2 or all(work.finding.is_sure and work.standing.doubt for work in twins):  # the lesson asks
         return
-    ids = [work.standing.student for work in twins]
-    doubt = f"{lesson} has {len(twins)} submissions of theirs: {', '.join(ids)}. The highest score is shown."
-    if not all(work.finding.is_sure and work.standing.doubt for work in twins):  # else its own doubt has the command
-        last, first, *_ = sorted(twins, key=lambda work: work.identity.source != FOLDER)
-        command = ["retro-course", "grade", lesson, first.standing.student, "--student", last.standing.student]
-        doubt += f" To be asked which counts, run: {shlex.join(command)}"
-    student.doubt(doubt)
+    kept, other, *_ = sorted(twins, key=lambda work: work.identity.source != FOLDER)
+    ids = ", ".join(work.standing.student for work in twins)
+    command = shlex.join(["retro-course", "grade", lesson, other.standing.student, "--student", kept.standing.student])
+    student.doubt(f"{ids}, in {lesson}: They are one person's. To be asked which counts, run: {command}")

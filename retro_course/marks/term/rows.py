@@ -71,6 +71,8 @@ def _note_work(row: Row, work: Work) -> None:
         row.states[UNMARKED].append(work.lesson)
     if _has_another_flag(standing):
         row.states[FLAGGED].append(work.lesson)
+    if len(row.student.work[work.lesson]) > 1:
+        row.states["the highest of several submissions"].append(work.lesson)
     if standing.penalty:
         row.states["late"].append(f"{work.lesson} (less {number(standing.penalty)})")
     if work in row.student.settled:

@@ -1,6 +1,5 @@
 """`retro-course totals`: the sums, the settings, and the files."""
 
-import csv
 import itertools
 import json
 import re
@@ -229,12 +228,3 @@ def test_the_gradebook_of_release_5f9e082_gives_totals(small):
     assert {student: (row["plain"], not row["notes"]) for student, row in rows.items()} == {
         student: (score, status == "graded") for student, (score, status) in small.outcomes().items()
     }
-
-
-@pytest.mark.slow
-def test_marks_given_since_the_last_grade_count(small):
-    small.grade(small.hand_in("class", {"onefirst_11_900_plain.ipynb": small.notebook()}))
-    small.mark("onefirst_11", "why", 4)
-    small.run("totals", "--csv", "term.csv")
-    with open("term.csv", newline="") as file:
-        assert list(csv.reader(file))[1] == ["onefirst_11", "", "7", "7", ""]

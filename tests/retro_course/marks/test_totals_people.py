@@ -143,6 +143,7 @@ def test_two_submissions_of_one_person_are_never_summed(term):
     term.graded("01_a", {canvas("onefirst", 11): 3, "u1": 4})
     assert term.sums("--roster", term.file(CANVAS)) == {"u1": "4?", "u2": "0"}
     for _ in range(2):
+        assert "the highest of several submissions: 01_a" in term.totals()["u1"]["notes"]
         _, lesson, row, _, stated = term.command_for("u1")
         say_whose(term, lesson, row, stated)
     assert "?" not in term.sums()["u1"]
