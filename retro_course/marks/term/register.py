@@ -37,6 +37,7 @@ class Register:
         self._listed = [self._of_person(person, each).student for each in self._classes() for person in each.people]
         for grades in term:
             self._add_lesson(grades)
+        self.labels.update(student.called for student in self._strangers.students() if student.work)
         if roster is None:
             self.by_name |= self._strangers.doubt_moodles_names(same)
             self._strangers.doubt_lookalikes(same)

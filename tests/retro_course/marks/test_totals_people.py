@@ -95,6 +95,8 @@ def test_with_no_roster_ids_and_aliases_hold_across_lessons(term):
     say_whose(term, "03_c", "my phone", "twosecond_22")
     assert term.sums() == {"u1": "7", "twosecond_22": "7", "u3": "3", "007": "3", "7": "6"}
     assert "may have two rows" in term.said
+    term.totals("--same", "007", "typo")
+    assert term.sums("--same", "typo", "u7")["u7"] == "3"
 
 
 @pytest.mark.parametrize(("first", "second"), [(canvas("onefirst", 11), "First One"), (canvas("onefirst", 11), "11"), ("007", "7")])  # fmt: skip
