@@ -32,6 +32,7 @@ class Answer:
     score: float | None  # given by hand
     automatic_score: float | None  # 0 if it is blank
     needs_marking: bool
+    is_flagged: bool
     comment_id: str | None
     comment: str | None
     version: int | None
@@ -52,8 +53,10 @@ class Answer:
 
     @property
     def is_unmarked(self) -> bool:
-        """An answer that has changed since it was marked is unmarked again."""
-        return self.needs_marking or (self.score is None and self.automatic_score is None)
+        """An answer that has changed since it was marked is unmarked again, until its flag is cleared."""
+        if self.score is None:
+            return self.automatic_score is None
+        return self.needs_marking and self.is_flagged
 
     @property
     def revision(self) -> str:
@@ -73,7 +76,7 @@ class Answers:
         tables = GRADES.join(NOTEBOOKS, GRADES.c.notebook_id == NOTEBOOKS.c.id).join(SUBMISSIONS)
         tables = tables.outerjoin(COMMENTS, its_comment).outerjoin(CHOICES, CHOICES.c.grade_id == GRADES.c.id)
         columns = [GRADES.c.id, SUBMISSIONS.c.student_id, GRADES.c.manual_score, GRADES.c.auto_score]
-        columns += [GRADES.c.needs_manual_grade, COMMENTS.c.id, COMMENTS.c.manual_comment]
+        columns += [GRADES.c.needs_manual_grade, NOTEBOOKS.c.flagged, COMMENTS.c.id, COMMENTS.c.manual_comment]
         columns += [CHOICES.c.format, CHOICES.c.item_keys, CHOICES.c.score, CHOICES.c.comment]
         rows = self.db.execute(select(*columns).select_from(tables).where(GRADES.c.cell_id == graded_cell))
         self.by_id = {row[0]: Answer(*row) for row in rows}

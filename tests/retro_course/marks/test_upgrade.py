@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.classroom import Work
+from support.marker import Marker
 
 pytestmark = pytest.mark.slow
 DATA = Path(__file__).parents[2] / "data/graded_by_5f9e082"
@@ -56,3 +57,14 @@ def test_work_that_changes_across_the_upgrade_is_flagged(old):
     assert "why has changed since it was marked" in rows["marked"]["notes"]
     assert "double-test has changed since it was marked" in rows["overridden"]["notes"]
     assert "Check that this is the newer attempt" in rows["marked"]["notes"]
+
+
+def test_it_opens_in_the_marking_screen_as_it_is(old):
+    marker = Marker(old).go_to("marked")
+    assert (marker.screen["score"], marker.screen["note"]) == (3, "Well put.")
+    assert marker.exhibits["answer"]["text"] and marker.exhibits["beside"][0]["code"].startswith("def double")
+    assert marker.left()[-1] == 3
+    assert "why has changed since it was marked" in marker.go_to("changed", "flags").screen["reason"]
+    marker.ask("clear")
+    old.grade()
+    assert not old.is_flagged("changed") and old.is_flagged("flagged")
