@@ -36,6 +36,10 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
+def changed_since_marked(key: str) -> str:
+    return f"{key.partition('/')[2]} has changed since it was marked by hand. That mark is kept."
+
+
 class Changes:
     def __init__(self, old: MarkedWork, result: Result, content: str) -> None:
         self.old = old
@@ -81,7 +85,7 @@ class Changes:
         for key in marked_by_hand:
             cell = key.partition("/")[2]
             if self.work_changed(key):
-                reasons.append(f"{cell} has changed since it was marked by hand. That mark is kept.")
+                reasons.append(changed_since_marked(key))
             elif self.verdict_changed(key):
                 reasons.append(f"{cell}'s automatic mark has changed since it was marked by hand. That mark is kept.")
         for key, mark in self.marks.items():

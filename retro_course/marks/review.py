@@ -7,7 +7,7 @@ transaction as the marks, so that no interruption and no restored backup can par
 import json
 from dataclasses import dataclass, field
 
-from retro_course.marks.changes import MarkedWork
+from retro_course.marks.changes import MarkedWork, changed_since_marked
 from retro_gamer._support.files import require_version
 
 FORMAT = 1
@@ -66,6 +66,11 @@ class Review:
         self.causes = [cause for cause in self.causes if cause not in withdrawn]
         for doubt in doubts:
             self.add_once(doubt)
+
+    def settle_mark(self, key: str) -> None:
+        """A person has marked this cell again, so the doubts about its earlier mark are cleared."""
+        about_it = (f"{key}: ", changed_since_marked(key))
+        self.doubts = [doubt for doubt in self.doubts if not doubt.cause.startswith(about_it)]
 
     def finding(self, text: str, kind: str = "") -> Doubt:
         """What the grader says of this attempt. Said of another attempt, it has a new cause."""

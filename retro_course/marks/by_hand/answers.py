@@ -61,7 +61,7 @@ class Answer:
     @property
     def revision(self) -> str:
         """It changes when a person changes the mark, but not when the rubric does."""
-        return text_digest(repr([self.keys or self.score, self.note]))
+        return text_digest(repr([self.keys or self.score, self.note, self.is_unmarked]))
 
 
 class Answers:

@@ -14,7 +14,7 @@ from retro_course.marks.by_hand.flag_pile import Flag, FlagPile
 from retro_course.marks.by_hand.notebook import require_graded
 from retro_course.marks.by_hand.pile import Pile, Request, Shown
 from retro_course.marks.by_hand.question_pile import QuestionPile
-from retro_course.marks.by_hand.questions import read_questions
+from retro_course.marks.by_hand.questions import Question, read_questions
 from retro_course.marks.by_hand.rubrics import question_piles
 from retro_course.marks.by_hand.work import Work
 from retro_course.marks.folders import Folders
@@ -36,7 +36,8 @@ class Desk:
             course.back_up()
             take_over(course, self.folders)
         self.database = course.gradebook()
-        self.questions = read_questions(course.sources / self.lesson)
+        self.questions: list[Question] = []
+        self.points: dict[str, float] = {}
         self.orders: dict[str, list[str]] = {}  # by question
         self.flags: dict[str, Flag] = {}
         self._sort_every_question()
@@ -76,15 +77,16 @@ class Desk:
             gradebook.commit()
             return {}
         turns.lock(gradebook)
-        questions = self._question_piles(gradebook)
-        remarks = [remark for each in questions for remark in each.follow_rubric()]
-        piles: list[Pile] = [*questions, FlagPile(gradebook, self.flags, self._set_aside())]
-        pile = next((each for each in piles if each.name == request.get("pile")), piles[0])
+        piles = self._piles(gradebook)
+        remarks = [remark for each in piles if isinstance(each, QuestionPile) for remark in each.follow_rubric()]
+        pile = _asked_for(piles, request)
         at = request.get("at") or ""
         if at not in self._order(pile):
             at = ""
         if request["action"] not in MOVES:
             remarks.append(self._act(pile, at, request))
+            piles = self._piles(gradebook)  # a mark can settle a flag, and a flag a mark
+            pile = _asked_for(piles, request)
         claimed = turns.claimed_by_others(gradebook, request["marker"])
         pile, at = self._move(piles, pile, at, request, claimed)
         turns.claim(gradebook, request["marker"], at)
@@ -102,7 +104,13 @@ class Desk:
         gradebook.commit()
         return screen
 
+    def _piles(self, gradebook: LessonGradebook) -> list[Pile]:
+        return [*self._question_piles(gradebook), FlagPile(gradebook, self.flags, self._set_aside())]
+
     def _question_piles(self, gradebook: LessonGradebook) -> list[QuestionPile]:
+        if gradebook.points != self.points:  # at first, and when the lesson is released again
+            self.questions = read_questions(self.course.sources / self.lesson)
+            self.points = gradebook.points
         return question_piles(self.course, gradebook, self.questions, self._set_aside())
 
     def _set_aside(self) -> set[str]:
@@ -159,6 +167,10 @@ class Desk:
         if isinstance(pile, FlagPile):
             _hide_names(shown, [work.result.name, row.first_name, row.last_name, *gradebook.times()])
         return shown
+
+
+def _asked_for(piles: list[Pile], request: Request) -> Pile:
+    return next((pile for pile in piles if pile.name == request.get("pile")), piles[0])
 
 
 def _hide_names(shown: Shown, names: list[str | None]) -> None:

@@ -96,7 +96,7 @@ class FlagPile(Pile):
         match request:
             case {"action": "clear"} if at in self.raised:
                 self._require_verdicts(entry, self._marks(at, work))
-                self._clear(self.raised.pop(at))
+                self._clear(self.raised[at])
             case {"action": "raise"}:
                 self._raise(self.known[at])
             case {"action": "score", "key": key, "marks": marks}:
@@ -144,7 +144,6 @@ class FlagPile(Pile):
                 entry.review.flagged_by_hand = True
             else:
                 entry.review.add(flag.doubt)
-        self.raised[flag.id] = flag
 
     def _give(self, entry: Entry, key: str, marks: str) -> None:
         """With no marks, the automatic mark counts again."""

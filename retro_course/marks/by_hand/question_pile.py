@@ -22,6 +22,7 @@ LONGEST_NOTE = 20_000
 class QuestionPile(Pile):
     def __init__(self, gradebook: LessonGradebook, question: Question, page: TeachingPage, set_aside: set[str]) -> None:
         """`set_aside` are submissions that do not count, and so need no marking."""
+        self.gradebook = gradebook
         self.question = question
         self.name = question.key
         self.title = question.title
@@ -136,6 +137,10 @@ class QuestionPile(Pile):
         if not self.rubric.has_keys:  # so that moving a line of the page cannot change what a key means
             self.page.write(self.question, self.rubric.items)
         self.answers.give(answer, keys, self.rubric)
+        if answer.is_flagged:
+            with self.gradebook.entry(answer.student) as entry:
+                assert entry
+                entry.review.settle_mark(self.question.key)
 
     def _write_note(self, answer: Answer, text: str) -> None:
         if len(text) > LONGEST_NOTE:

@@ -6,8 +6,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support.classroom import cell, write_plain
 from support.marker import Marker
-from support.small_course import SmallCourse
+from support.small_course import SmallCourse, lesson_cells
 
 from retro_gamer._support.errors import RetroGamerError
 
@@ -166,14 +167,24 @@ def test_two_processes_that_write_at_once_lose_nothing(graded):
 def test_an_answer_that_changes_is_not_marked_unseen_and_comes_back_if_it_was_marked(graded):
     marker = Marker(graded)
     marker.go_to("ann").press("1")
+    marker.go_to("cat").press("1")
     marker.go_to("bob")
-    again = {f"{name}/plain.ipynb": graded.notebook(why="New words.") for name in ("ann", "bob", "gus")}
+    again = {f"{name}/plain.ipynb": graded.notebook(why="New words.") for name in ("ann", "bob", "cat", "gus")}
     graded.grade(graded.hand_in("again", again))
     marker.press("1")
     assert "answer changed" in marker.problem and marker.exhibits["answer"]["text"] == "New words."
-    assert in_nbgrader(graded, "bob")[0] is None and marker.left() == [6, 2]
+    assert in_nbgrader(graded, "bob")[0] is None and marker.left() == [6, 3]
     assert "It had 3, and has changed" in marker.go_to("ann").screen["caution"]
-    assert marker.press("2")["score"] == 1
+    assert marker.press("2")["score"] == 1 and not graded.is_flagged("ann")
+    marker.go_to("cat", "flags").ask("clear")
+    assert marker.left() == [4, 1] and in_nbgrader(graded, "cat")[:2] == (3, False)
+
+
+def test_a_question_that_is_released_meanwhile_gets_a_tab(graded):
+    marker = Marker(graded)
+    write_plain(graded, [*lesson_cells(), cell("Because.", "markdown", "how", 1, solution=True)])
+    graded.run("release", "plain")
+    assert [pile["title"] for pile in marker.ask("next")["piles"]] == ["Plain", "how", "Flags"]
 
 
 def test_a_flag_has_its_evidence_and_one_key_clears_it_for_good(graded):
