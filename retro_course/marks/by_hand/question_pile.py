@@ -11,6 +11,7 @@ from retro_course.marks.by_hand.questions import Question
 from retro_course.marks.by_hand.rubric import FULL_MARKS, KEYS, NO_MARKS, Item
 from retro_course.marks.by_hand.teaching_page import TeachingPage
 from retro_course.marks.by_hand.work import Work
+from retro_course.marks.changes import text_digest
 from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.markdown import render_markdown
 from retro_course.marks.spreadsheet import number
@@ -69,7 +70,11 @@ class QuestionPile(Pile):
         score = answer.automatic_score if answer.score is None else answer.score
         return {
             "kind": "answer",
-            "seen": {"mark": answer.revision, "work": work.fingerprint(self.question)},
+            "seen": {
+                "mark": answer.revision,
+                "work": work.fingerprint(self.question),
+                "items": [text_digest(repr(item)) for item in self.rubric.items],
+            },
             "points": self.answers.points,
             "score": None if answer.is_unmarked else score,
             "keys": self._keys(answer),
@@ -97,12 +102,12 @@ class QuestionPile(Pile):
         match request:
             case {"action": "press", "key": key} if key in (NO_MARKS, FULL_MARKS) or self.rubric.item(key):
                 self._require_as_seen(request, answer, work)
-                self._give(answer, self.rubric.after_pressing(key, self._keys(answer), self.answers.points))
+                self._give(answer, self.rubric.after_pressing(key, self._keys(answer), self.answers.points), request)
             case {"action": "press", "key": key}:
                 raise RetroGamerError(f"There is no item {key}.", "Nothing has changed.", "Press + to add an item.")
             case {"action": "copy", "source": source}:
                 self._require_as_seen(request, answer, work)
-                self._give(answer, self._keys_of_earlier(source))
+                self._give(answer, self._keys_of_earlier(source), request)
             case {"action": "note", "text": text}:
                 self._require_as_seen(request, answer, work)
                 self._write_note(answer, text)
@@ -133,7 +138,10 @@ class QuestionPile(Pile):
         if request["seen"]["mark"] != answer.revision:
             raise changed_meanwhile("Its mark")
 
-    def _give(self, answer: Answer, keys: str) -> None:
+    def _give(self, answer: Answer, keys: str, request: Request) -> None:
+        for item in self.rubric.items:
+            if item.key in keys and text_digest(repr(item)) not in request["seen"]["items"]:
+                raise changed_meanwhile(f"Item {item.key}")
         if not self.rubric.has_keys:  # so that moving a line of the page cannot change what a key means
             self.page.write(self.question, self.rubric.items)
         self.answers.give(answer, keys, self.rubric)
@@ -160,6 +168,8 @@ class QuestionPile(Pile):
 
     def _remove_item(self, was: Request) -> str:
         item = self._as_seen(was)
+        if was["uses"] != self._uses()[item.key]:
+            raise changed_meanwhile("The number of answers with that item")
         self.rubric.items.remove(item)
         self.page.write(self.question, self.rubric.items)
         count = self.answers.take_away(item.key, self.rubric)

@@ -144,6 +144,14 @@ def test_two_markers_get_different_answers_and_neither_overwrites_the_other(grad
     second.ask("item", was=stale, marks="1", comment="Second's.")
     assert "That item changed" in second.problem and second.item("1")["comment"] == "First's."
 
+    second.go_to("bob")
+    first.ask("item", was=first.item("3"), marks="-1", comment="Changed.")
+    second.press("3")
+    assert "Item 3 changed" in second.problem and in_nbgrader(graded, "bob")[0] is None
+    second.press("3")
+    first.ask("remove", was=first.item("3"))
+    assert "number of answers" in first.problem and in_nbgrader(graded, "bob")[2] == "Changed. (-1)"
+
 
 def keep_marking(top, student, key):
     marker = Marker(SmallCourse(top)).go_to(student)
