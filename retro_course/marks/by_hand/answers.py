@@ -1,7 +1,7 @@
 """The class's answers to one question, in the gradebook: nbgrader's mark and comment, and the items that gave them.
 
 What a person changes in Formgrader stays. A mark that is no longer the one that the items gave has no items, and any
-paragraph of a comment that the items did not write is the marker's own note.
+part of a comment that the items did not write is the marker's own note.
 """
 
 from dataclasses import dataclass
@@ -47,9 +47,10 @@ class Answer:
 
     @property
     def note(self) -> str:
-        from_items = (self.items_comment or "").split("\n\n")
-        paragraphs = (self.comment or "").replace("\r\n", "\n").split("\n\n")
-        return "\n\n".join(each for each in paragraphs if each.strip() not in from_items)
+        note = self.comment or ""
+        for from_an_item in (self.items_comment or "").split("\n\n"):
+            note = note.replace(from_an_item, "", 1)
+        return note.strip()
 
     @property
     def is_unmarked(self) -> bool:

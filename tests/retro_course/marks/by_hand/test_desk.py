@@ -92,7 +92,7 @@ def test_changing_an_item_re_marks_everyone_who_has_it_but_keeps_what_formgrader
     for student, keys in {"ann": "12", "bob": "2", "cat": "1", "eve": "1", "fay": "1"}.items():
         marker.go_to(student).press(keys)
     graded.mark("eve", "why", 2.5)
-    comment_in_formgrader(graded, "fay", lambda text: f"{text}\n\nSaid after.")
+    comment_in_formgrader(graded, "fay", lambda text: f"{text} Said after.")
     marker.ask("item", was=marker.item("1"), marks="1,5", comment="A | cause.")
     assert "Re-marked 3 answers" in marker.screen["remarks"][0]
     assert "| 1 | 1.5 | A \\| cause. |" in (graded.top / "course/plain.md").read_text()
