@@ -16,7 +16,8 @@ from retro_gamer._support.files import write_atomically
 SECTION_START = re.compile(r"^(?=##+ )", re.MULTILINE)  # a line with one # may be a comment, in code
 CELL = re.compile(r"^Cell: *`([^`\n]+)`", re.MULTILINE | re.IGNORECASE)
 SHOWN_WITH = re.compile(r"Shown with:(.*(?:\n.+)*)", re.IGNORECASE)
-TABLE = re.compile(r"^(?P<header>(.*\|)? *Key *\|.*)\n(?P<rows>(\s*?^.*\|.*\n)*)", re.MULTILINE | re.IGNORECASE)
+ROW = r".*\|.*\n|\s*^\|.*\n"  # after an empty line, only one that starts with | is still a row
+TABLE = re.compile(rf"^(?P<header>(.*\|)? *Key *\|.*)\n(?P<rows>({ROW})*)", re.MULTILINE | re.IGNORECASE)
 COLUMN_BREAK = re.compile(r"(?<!\\)\|")
 LIST_ITEM = re.compile(r"^[-*] (\S+) marks?: (.*\n(?: +\S.*\n)*)", re.MULTILINE | re.IGNORECASE)
 HEADER = "| Key | Marks | Comment |\n|---|---|---|\n"
@@ -29,7 +30,7 @@ class TeachingPage:
             text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
         except UnicodeDecodeError as error:
             raise self._wrong("It is not UTF-8 text.", "Save it again as UTF-8.") from error
-        self.sections = SECTION_START.split(f"{text.rstrip()}\n" if text else "")
+        self.sections = _sections(f"{text.rstrip()}\n" if text else "")
 
     def rubric(self, question: Question) -> Rubric:
         """It has no items if the page has none for this question."""
@@ -64,6 +65,8 @@ class TeachingPage:
         places = [place for place, section in enumerate(self.sections) if question.name in CELL.findall(section)]
         if len(places) > 1:
             raise self._wrong(f"{len(places)} sections name the cell {question.name}.", "Keep one of them.")
+        if places and len(CELL.findall(self.sections[places[0]])) > 1:
+            raise self._wrong(f"The section for {question.name} names another cell too.", "Give each a ### heading.")
         if places:
             return places[0]
         heading = re.compile(rf"#+ +{re.escape(question.heading)} *(\(.*\))? *\n", re.IGNORECASE)
@@ -74,6 +77,22 @@ class TeachingPage:
 
     def _wrong(self, why: str, fix: str) -> RetroGamerError:
         return RetroGamerError(f"The rubric in {self.path} cannot be read.", f"{why} No mark has been changed.", fix)
+
+
+def _sections(text: str) -> list[str]:
+    """A smaller heading inside a question's section is part of it, unless it names a cell of its own."""
+    sections: list[str] = []
+    for part in SECTION_START.split(text):
+        last = sections[-1] if sections else ""
+        if CELL.search(last) and _level(part) > _level(last) > 1 and not CELL.search(part):
+            sections[-1] += part
+        else:
+            sections.append(part)
+    return sections
+
+
+def _level(section: str) -> int:
+    return len(section) - len(section.lstrip("#"))
 
 
 def _read_rubric(section: str) -> Rubric:

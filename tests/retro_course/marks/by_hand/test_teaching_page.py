@@ -35,6 +35,7 @@ def page_with(folder, content):
         CLEAN.replace("\n| ", "\n").replace(" |\n", "\n"),
         CLEAN.replace(TABLE, f"```\n# a comment\n```\n\n{TABLE}"),
         CLEAN.partition("\n\n### Question 10")[0],
+        CLEAN.replace(TABLE, f"#### Rubric\n\n{TABLE}\nAccept P(s'|s,a) too.\n"),
         AS_A_LIST,
     ],
 )
@@ -52,6 +53,7 @@ def test_a_rubric_is_read_however_it_was_saved(tmp_path, content):
         (CLEAN.replace("No units", "a|b"), "has 4 columns"),
         (CLEAN.replace("Key | Marks", "Marks | Key"), "Key, Marks and Comment"),
         (CLEAN + "\n### Again\n\nCell: `why`.\n", "2 sections name the cell why"),
+        (CLEAN.replace(TABLE, f"Cell: `how`.\n\n{TABLE}"), "names another cell too"),
         (CLEAN.encode("cp1252"), "UTF-8"),
     ],
 )
