@@ -4,12 +4,12 @@ The screen keeps its own place, and says with each request what it has open. So 
 desk, and any number of desks a gradebook.
 """
 
-import re
 from contextlib import suppress
 from functools import cache
 
 from retro_course.hand_in.memory import Memory
 from retro_course.marks.by_hand import turns
+from retro_course.marks.by_hand.anonymity import names_in_files, without_names
 from retro_course.marks.by_hand.flag_pile import Flag, FlagPile
 from retro_course.marks.by_hand.notebook import require_graded
 from retro_course.marks.by_hand.pile import Pile, Request, Shown
@@ -165,7 +165,7 @@ class Desk:
         if request.get("names"):
             return shown | {"who": f"{name} ({work.student})" if name else work.student}
         if isinstance(pile, FlagPile):
-            _hide_names(shown, [work.result.name, row.first_name, row.last_name, *gradebook.times()])
+            _hide_names(shown, [work.result.name, *name.split(), *names_in_files(work), *gradebook.times()])
         return shown
 
 
@@ -173,12 +173,8 @@ def _asked_for(piles: list[Pile], request: Request) -> Pile:
     return next((pile for pile in piles if pile.name == request.get("pile")), piles[0])
 
 
-def _hide_names(shown: Shown, names: list[str | None]) -> None:
-    """A flag can quote the name of a file, which often has its student's, or name a partner."""
-    longest_first = sorted((name for name in names if name and len(name) > 2), key=len, reverse=True)
-    if not longest_first:
-        return
-    pattern = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, longest_first))})(?![^\W_])", re.IGNORECASE)
-    shown["reason"] = pattern.sub("…", shown["reason"])
-    if "exhibits" in shown:
-        shown["exhibits"]["facts"] = [pattern.sub("…", fact) for fact in shown["exhibits"]["facts"]]
+def _hide_names(flag: Shown, names: list[str]) -> None:
+    facts = flag["exhibits"]["facts"] if "exhibits" in flag else []
+    flag["reason"], *facts = without_names([flag["reason"], *facts], names)
+    if facts:
+        flag["exhibits"]["facts"] = facts

@@ -12,6 +12,7 @@ from retro_course.grading import limits
 from retro_course.grading.autograded import ADDED, NOT_RUN
 from retro_course.grading.pictures import REFERENCE, pictures_in
 from retro_course.grading.pieces import Piece, read_piece
+from retro_course.hand_in.uploads import File
 from retro_course.marks.attempts import Attempt
 from retro_course.marks.by_hand.questions import Question
 from retro_course.marks.changes import text_digest
@@ -44,6 +45,11 @@ class Work:
     def result(self) -> Result:
         return Result.read(self.folders.autograded(self.student)) or Result(self.student)
 
+    @cached_property
+    def handed_in(self) -> list[File]:
+        attempt = Attempt.kept(self.folders.attempt(self.student), with_files=True)
+        return attempt.files if attempt else []
+
     def mark(self, key: str) -> Mark | None:
         return next((mark for mark in self.result.marks if mark.key == key), None)
 
@@ -63,7 +69,7 @@ class Work:
         if piece.kind == "code":
             return Exhibit("", code=text, output=piece.saved.text, pictures=piece.saved.pictures)
         if not text and not self._pieces(question.notebook):
-            return Exhibit("Their graded notebook is missing or damaged. Run `retro-course grade` again.")
+            return Exhibit("There is no graded copy of this notebook. They may not have handed it in.")
         return Exhibit("", text, pictures=_pasted(piece))
 
     def cells(self, notebook: str, names: list[str], answer: str = "") -> list[Exhibit]:
@@ -85,13 +91,13 @@ class Work:
         return [exhibit for exhibit in exhibits if exhibit != Exhibit(exhibit.title)]
 
     def files(self, patterns: list[str]) -> list[Exhibit]:
-        attempt = Attempt.kept(self.folders.attempt(self.student), with_files=True) if patterns else None
+        """Their names are left out, since a student's own may be in them."""
         exhibits = []
-        for file in attempt.files if attempt else []:
+        for file in self.handed_in if patterns else []:
             name = PurePosixPath(file.path).name
             if any(fnmatch(name, pattern) for pattern in patterns) and ".ipynb_checkpoints" not in file.path:
                 code = file.content[: limits.OUTPUT_KEPT].decode("utf-8-sig", "replace")
-                exhibits.append(Exhibit(name, code=code))
+                exhibits.append(Exhibit("A file that they handed in", code=code))
         return exhibits[:FILES_SHOWN]
 
     def _pieces(self, notebook: str) -> list[Piece]:

@@ -213,6 +213,17 @@ def test_a_flag_has_its_evidence_and_one_key_clears_it_for_good(graded):
     assert [graded.outcomes()[student] for student in ("fay", "cat")] == [(n, "awaits manual marks") for n in "13"]
 
 
+def test_the_name_of_a_file_does_not_give_its_student_away(graded):
+    edit_page(graded, "`double`.", "`*.py`.")
+    files = {"LiWu one.ipynb": graded.notebook(why="One."), "LiWu two.ipynb": graded.notebook(), "LiWu.py": b"GAME"}
+    graded.grade(graded.hand_in("more", {f"u1/{name}": content for name, content in files.items()}))
+    marker = Marker(graded)
+    assert "LiWu" in marker.go_to("u1", "flags").screen["reason"]
+    marker.names = False
+    assert "LiWu" not in json.dumps(marker.ask("go"))
+    assert marker.go_to("u1").exhibits["beside"][0]["code"] == "GAME" and "LiWu" not in json.dumps(marker.screen)
+
+
 def test_with_no_rubric_full_marks_work_and_the_first_item_starts_the_page(graded):
     (graded.top / "course/plain.md").unlink()
     marker = Marker(graded).go_to("ann")
