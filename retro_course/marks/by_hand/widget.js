@@ -3,7 +3,7 @@
 
 const SLOW_MILLISECONDS = 2000;
 const MORE_KEYS = [
-  ["←", "back"], ["→", "forward"], ["[ ]", "question"], ["N", "names"],
+  ["Space", "more"], ["←", "back"], ["→", "forward"], ["[", ""], ["]", "question"], ["N", "names"],
 ];
 
 function make(tag, attributes = {}, ...children) {
@@ -17,7 +17,8 @@ const markdown = (html) => make("div", { className: "rc-markdown", innerHTML: ht
 const marks = (value) => String(Math.round(value * 100) / 100);
 
 function keyButton(key, label, onclick, className = "") {
-  return make("button", { className: `rc-key ${className}`, onclick, tabIndex: -1 }, make("kbd", {}, key), label);
+  const onmousedown = (event) => event.preventDefault(); // the focus moves with the click, so nothing is redrawn under it
+  return make("button", { className: `rc-key ${className}`, onclick, onmousedown, tabIndex: -1 }, make("kbd", {}, key), label);
 }
 
 function drawExhibit(exhibit) {
@@ -39,6 +40,7 @@ class Screen {
     this.shown = {}; // the kernel's last screen
     this.names = false;
     this.visited = []; // the way back
+    this.justLeft = null;
     this.todo = []; // keys that were pressed while the kernel was answering
     this.asked = null;
     this.isStuck = false;
@@ -104,8 +106,10 @@ class Screen {
 
   show(screen, request) {
     const before = this.shown;
+    const hadFocus = this.root.contains(document.activeElement);
     if (screen.at !== before.at || screen.pile !== before.pile) {
       if (before.at && !request.isBack) this.visited.push({ pile: before.pile, at: before.at });
+      this.justLeft = before.at ?? null;
       this.closeForm();
     }
     this.shown = screen;
@@ -118,10 +122,9 @@ class Screen {
     }
     this.say(this.remarks().join(" "));
     this.root.dataset.at = screen.at ?? "";
-    if (request.action === "open") {
-      this.root.scrollIntoView({ block: "nearest" });
-      this.root.focus({ preventScroll: true });
-    }
+    if (request.action === "open") this.root.scrollIntoView({ block: "nearest" });
+    const lostFocus = hadFocus && !this.root.contains(document.activeElement); // it was on something now redrawn
+    if (request.action === "open" || lostFocus) this.root.focus({ preventScroll: true });
   }
 
   // Keys
@@ -129,12 +132,14 @@ class Screen {
   onKey(event) {
     if (event.target.closest("form")) {
       event.stopPropagation();
-      if (event.key === "Escape") this.closeForm();
+      if (event.key !== "Escape") return;
+      event.target.closest("form").reset();
+      this.closeForm();
       return;
     }
     if (event.ctrlKey || event.metaKey || event.altKey || event.key === "Tab") return;
     event.stopPropagation(); // or JupyterLab would take a 1 to make the cell a heading
-    if (event.key === "Escape") return this.root.closest(".jp-Cell")?.focus();
+    if (event.key === "Escape") return this.hasForm() ? this.closeForm() : this.root.closest(".jp-Cell")?.focus();
     if (event.target.closest("button") && ["Enter", " "].includes(event.key)) return;
     event.preventDefault();
     if (event.repeat && !event.key.startsWith("Arrow")) return;
@@ -145,8 +150,18 @@ class Screen {
   press(key) {
     if (key === " " || key === "ARROWDOWN") return this.work.scrollBy({ top: 0.8 * this.work.clientHeight });
     if (key === "ARROWUP") return this.work.scrollBy({ top: -0.8 * this.work.clientHeight });
-    if (!this.parts.form.contains(document.activeElement)) this.root.focus({ preventScroll: true });
-    this.enqueue(() => (this.movingKeys()[key] ?? this.markingKeys()[key])?.());
+    this.command(() => (this.movingKeys()[key] ?? this.markingKeys()[key])?.());
+  }
+
+  /** While a form is open nothing else happens, so that what is typed in it is neither lost nor taken for keys. */
+  command(step) {
+    if (this.hasForm()) {
+      this.say("Save or cancel what you are writing first.", true);
+      this.parts.form.querySelector("textarea").focus();
+      return;
+    }
+    this.root.focus({ preventScroll: true });
+    this.enqueue(step);
   }
 
   movingKeys() {
@@ -173,7 +188,7 @@ class Screen {
     }
     if (this.shown.kind !== "answer") return {};
     const keys = {
-      S: () => this.ask({ action: "copy", source: this.visited.at(-1)?.at ?? null }),
+      S: () => this.ask({ action: "copy", source: this.justLeft }),
       C: () => this.openNote(),
       "+": () => this.openItem(null),
     };
@@ -193,7 +208,6 @@ class Screen {
   }
 
   openPile(pile) {
-    this.root.focus({ preventScroll: true });
     this.ask({ action: "go", pile, at: null });
   }
 
@@ -218,7 +232,7 @@ class Screen {
   drawTabs() {
     const tab = ({ name, title, size, left }) => make(
       "button",
-      { className: name === this.shown.pile ? "rc-tab rc-on" : "rc-tab", tabIndex: -1, onclick: () => this.enqueue(() => this.openPile(name)) },
+      { className: name === this.shown.pile ? "rc-tab rc-on" : "rc-tab", tabIndex: -1, onclick: () => this.command(() => this.openPile(name)) },
       make("b", {}, title),
       left ? ` ${left} of ${size} left` : " ✓",
       make("progress", { max: size || 1, value: size ? size - left : 1 }),
@@ -245,8 +259,8 @@ class Screen {
     else if (kind === "flag") this.drawFlag();
     else this.parts.side.replaceChildren();
     const own = kind === "answer" ? [["S", "same as the last"], ["C", "note"], ["+", "new item"]] : [];
-    const named = { Enter: "ENTER", "←": "ARROWLEFT", "→": "ARROWRIGHT", "[ ]": "]", Space: " " };
-    const buttons = [["Enter", "next"], ...own, ["Space", "more"], ...MORE_KEYS].map(
+    const named = { Enter: "ENTER", "←": "ARROWLEFT", "→": "ARROWRIGHT", Space: " " };
+    const buttons = [["Enter", "next"], ...own, ...MORE_KEYS].map(
       ([key, label]) => keyButton(key, label, () => this.press(named[key] ?? key)),
     );
     this.parts.keys.replaceChildren(...buttons, box("rc-asleep", "Click here to use the keys."));
@@ -262,7 +276,7 @@ class Screen {
     const row = (item) => box(
       "rc-item",
       choice(item.key, make("b", {}, `${item.marks > 0 ? "+" : ""}${marks(item.marks)} `), item.comment),
-      make("button", { className: "rc-edit", title: `${item.uses} have this item. Change it.`, onclick: () => this.openItem(item) }, `${item.uses} ✎`),
+      make("button", { className: "rc-edit", title: `${item.uses} have this item. Change it.`, onclick: () => this.command(() => this.openItem(item)) }, `${item.uses} ✎`),
     );
     this.parts.side.replaceChildren(box(
       "rc-rubric",
@@ -278,11 +292,16 @@ class Screen {
   drawFlag() {
     const { reason, is_cleared } = this.shown;
     const row = (mark) => {
-      const input = make("input", { value: mark.score === null ? "" : marks(mark.score), size: 3, inputMode: "decimal" });
+      const input = make("input", { defaultValue: mark.score === null ? "" : marks(mark.score), size: 3, inputMode: "decimal" });
+      input.onblur = () => { // however it is left
+        const typed = input.value;
+        if (typed === input.defaultValue) return;
+        input.defaultValue = typed;
+        this.enqueue(() => this.ask({ action: "score", key: mark.key, marks: typed }));
+      };
       const onsubmit = (event) => {
         event.preventDefault();
         this.root.focus({ preventScroll: true });
-        this.enqueue(() => this.ask({ action: "score", key: mark.key, marks: input.value }));
       };
       const label = make("label", {}, input, ` of ${marks(mark.points)}  ${mark.cell}${mark.by_hand ? ", by hand" : ""}`);
       return make("form", { className: "rc-mark", onsubmit }, label);
@@ -324,6 +343,10 @@ class Screen {
     form.querySelector("textarea").focus();
   }
 
+  hasForm() {
+    return this.parts.form.hasChildNodes();
+  }
+
   closeForm() {
     const hadFocus = this.root.contains(document.activeElement);
     this.parts.form.replaceChildren();
@@ -339,12 +362,14 @@ class Screen {
     const comment = make("textarea", { value: was?.comment ?? "", rows: 3 });
     const points = make("input", { value: was ? marks(was.marks) : "0", size: 3, inputMode: "decimal" });
     const fields = [make("label", {}, "Its comment, for the student", comment), make("label", {}, "Its marks ", points)];
+    const asShown = () => this.shown.items?.find((item) => item.key === was?.key) ?? was; // a refusal redraws it
     const remove = () => {
-      const isSure = !was.uses || confirm(`Take item ${was.key} from the ${was.uses} who have it?`);
-      if (isSure) this.enqueue(() => this.ask({ action: "remove", was }));
+      const { key, uses } = asShown();
+      const isSure = !uses || confirm(`Take item ${key} from the ${uses} who have it?`);
+      if (isSure) this.enqueue(() => this.ask({ action: "remove", was: asShown() }));
     };
     const buttons = was ? [make("button", { type: "button", onclick: remove }, "Remove")] : [];
-    this.openForm(fields, buttons, () => ({ action: "item", was, marks: points.value, comment: comment.value }));
+    this.openForm(fields, buttons, () => ({ action: "item", was: asShown(), marks: points.value, comment: comment.value }));
   }
 }
 

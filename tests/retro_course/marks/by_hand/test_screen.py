@@ -54,16 +54,24 @@ def test_an_evening_of_marking(graded):
 
         # Letters in a note are not keys, here or for JupyterLab.
         page.keyboard.press("c")
-        page.keyboard.type("a 1 x dd")
+        page.keyboard.type("a 1 x")
+        page.locator(".rc-answer").click()
+        page.keyboard.type("a dd")
+        page.get_by_role("button", name="next").click()
+        expect(page.locator(".rc-message")).to_contain_text("Save or cancel")
         page.keyboard.press("Enter")
         expect(page.locator(".rc-note")).to_have_text("a 1 x dd")
         assert scores(graded) == {}
 
         page.keyboard.press("]")
         expect(page.locator(".rc-question")).to_contain_text("different answers to double")
-        page.keyboard.press("x")
+        page.keyboard.press("m")
+        page.keyboard.type("0.5")
+        page.get_by_role("button", name="Clear it").click()
         expect(page.locator(".rc-tab").last).to_have_text("Flags ✓")
         assert not graded.is_flagged("fay")
+        with graded.gradebook() as gradebook:
+            assert gradebook.find_grade("double-test", "plain", "plain", "fay").manual_score == 0.5
 
         # In a class of 1,000, an answer takes two keys, and all that it needs is in the window.
         fill_the_class(graded)
