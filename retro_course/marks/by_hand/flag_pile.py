@@ -79,6 +79,9 @@ class FlagPile(Pile):
         facts = [f"Handed in at {result.time[:16].replace('T', ' ')} UTC."] if result.time else []
         facts += [*filter(None, [result.refusal]), *result.notes]
         exhibits = []
+        for file in work.handed_in:
+            if file.path in self.known[at].doubt.text:
+                exhibits += work.differences(file)
         for mark in self._marks(at, work):
             if mark.kind == "answer":
                 exhibits += work.cells(mark.notebook, [mark.cell])

@@ -10,8 +10,10 @@ from pathlib import PurePosixPath
 from autograder.notebook.placeholder import with_plain_placeholder
 from retro_course.grading import limits
 from retro_course.grading.autograded import ADDED, NOT_RUN
+from retro_course.grading.code import squeezed
 from retro_course.grading.pictures import REFERENCE, pictures_in
-from retro_course.grading.pieces import Piece, read_piece
+from retro_course.grading.pieces import Piece, read_piece, read_pieces
+from retro_course.hand_in.limits import Refused
 from retro_course.hand_in.uploads import File
 from retro_course.marks.attempts import Attempt
 from retro_course.marks.by_hand.questions import Question
@@ -99,6 +101,21 @@ class Work:
                 code = file.content[: limits.OUTPUT_KEPT].decode("utf-8-sig", "replace")
                 exhibits.append(Exhibit("A file that they handed in", code=code))
         return exhibits[:FILES_SHOWN]
+
+    def differences(self, file: File) -> list[Exhibit]:
+        """Each answer that another version of their notebook has otherwise: as it was graded, and as it is there."""
+        try:
+            pieces = read_pieces(file)
+        except Refused:
+            return []
+        exhibits = []
+        for mark in self.result.marks:
+            graded = self._piece(mark.notebook, mark.cell)
+            other = next((piece for piece in pieces if mark.cell in piece.labels), None)
+            if other and mark.kind == "answer" and squeezed(other.source) != squeezed(mark.answer or graded.source):
+                exhibits.append(_exhibit(f"{mark.cell}, as graded", graded))
+                exhibits.append(_exhibit(f"{mark.cell}, in another version", other))
+        return exhibits
 
     def _pieces(self, notebook: str) -> list[Piece]:
         if notebook not in self._notebooks:
