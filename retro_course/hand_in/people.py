@@ -32,6 +32,7 @@ class People:
     """
 
     def __init__(self, root: Path, autograded: str = "autograded") -> None:
+        self.root = root
         self.memory = Memory(root / "people")
         self.autograded = root / autograded
         self.lesson = ""

@@ -107,7 +107,7 @@ def write_import(
         result.remarks.append(
             "--out-of is not used: it scales an import file, which needs an LMS's export as --roster."
         )
-    result.remarks += _put_aside_old_files(grades, result.path, said)
+    result.remarks += _put_aside_old_files(grades, result.path, said, people.root if people else grades.parent)
     if people:
         people.memory.save()
     return result if result.path or result.remarks else None
@@ -244,16 +244,23 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def _put_aside_old_files(grades: Path, current: Path | None, said: LessonMemory) -> list[str]:
+def _from(root: Path, path: Path) -> str:
+    """Relative if it is in the course, so that a copy of the course leaves the original's files alone."""
+    path = path.resolve()
+    root = root.resolve()
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+
+def _put_aside_old_files(grades: Path, current: Path | None, said: LessonMemory, root: Path) -> list[str]:
     """Rename this lesson's earlier import files, so that none is taken for today's."""
     old = {_path(grades, export.lms).resolve() for export in EXPORTS.values()}
-    last = Path(said.import_file)
+    last = (root / said.import_file).resolve()
     if last.is_file() and _digest(last) == said.import_digest:  # else it is no longer the one that was written
         old.add(last)
-    said.import_file = str(current.resolve()) if current else ""
+    said.import_file = _from(root, current) if current else ""
     said.import_digest = _digest(current) if current else ""
     remarks = []
-    for path in sorted(old - {Path(said.import_file)}):
+    for path in sorted(old - {(root / said.import_file).resolve()}):
         if path.is_file():
             renamed = path.replace(path.with_name(f"{path.name}.out-of-date"))
             remarks.append(f"The earlier import file is now {renamed}.")

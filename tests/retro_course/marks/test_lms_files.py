@@ -1,6 +1,7 @@
 """From an LMS's download and export to a file that it imports."""
 
 import csv
+import shutil
 
 import pytest
 from support.classroom import grade, with_plain, zipped
@@ -75,6 +76,13 @@ def test_an_import_file_under_an_earlier_name_is_put_aside(run, tmp_path):
     run(canvas("Quiz (7),Lab (8)", "20,20"), grades="first.csv")
     run(grades="second.csv")
     assert [path.name for path in tmp_path.glob("*-for-*.csv")] == ["second-for-canvas.csv"]
+
+
+def test_a_copy_of_the_course_leaves_the_originals_import_file_alone(run, tmp_path):
+    run(canvas("Quiz (7),Lab (8)", "20,20"), grades="course/grades.csv")
+    copy = shutil.copytree(tmp_path / "course", tmp_path / "copy")
+    write_import(copy / "other.csv", None, [], LESSON, 10.0, people=People(copy))
+    assert (tmp_path / "course/grades-for-canvas.csv").exists() and not (copy / "grades-for-canvas.csv").exists()
 
 
 def test_a_stated_column_is_followed_through_a_renaming_but_not_replaced(run):
