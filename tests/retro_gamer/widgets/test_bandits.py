@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from support.browser import expect, jupyterlab
 
 from retro_gamer import RetroGamerError
 from retro_gamer.widgets import Arms, Beliefs, Curve
@@ -67,23 +66,3 @@ def test_curves_can_share_one_plot(tmp_path):
     curve.save(tmp_path / "regret.svg")
     picture = (tmp_path / "regret.svg").read_text()
     assert all(picture.count(f">{words}<") == 1 for words in ("Total regret", "greedy", "UCB", "step"))
-
-
-@pytest.mark.slow
-@pytest.mark.xdist_group("browser")
-def test_arms_are_pulled_by_click_and_by_key(course):
-    with jupyterlab(course.top) as lab:
-        lab.notebook(
-            "from retro_gamer.widgets import Arms, Beliefs\ngame = Arms(arms=4, pulls=3)\ngame",
-            "Beliefs([0, 1], lambda wins, counts: 1)",
-            "print(game.pulled)",
-        )
-        arms, beliefs = lab.page.locator(".rg-live").first, lab.page.locator(".rg-live").nth(1)
-        arms.locator("[data-cells]").click(position={"x": 170, "y": 30})
-        expect(arms).to_contain_text("Pulls left: 2")
-        lab.page.keyboard.press("0")
-        arms.get_by_role("button", name="Arm 3").click()
-        expect(arms).to_contain_text("Your regret")
-        beliefs.get_by_role("button", name="One pull").click()
-        expect(beliefs).to_contain_text("It pulled arm 1, and won.")
-        expect(lab.run_cell(2)).to_contain_text("[2, 0, 3]")

@@ -1,39 +1,14 @@
 """A board game against a search, and the picture of its tree."""
 
-import inspect
 import re
 
 import gymnasium as gym
 import pytest
-from support.browser import expect, jupyterlab
+from support.board_games import TakeTheCentre, scripted_search
 
 from retro_gamer import RetroGamerError
 from retro_gamer.pictures.picture import Picture
 from retro_gamer.widgets import BoardGame, draw_table
-
-
-class TakeTheCentre:
-    """Whoever plays cell 4 wins."""
-
-    start = "........."
-
-    def moves(self, state):
-        return [cell for cell in range(9) if state[cell] == "."] if state[4] == "." else []
-
-    def play(self, state, move):
-        return state[:move] + "OX"[state.count(".") % 2] + state[move + 1 :]
-
-    def result(self, state):
-        return 1
-
-
-def scripted_search(state, simulations, depth=2):
-    """A move has as many visits as its number, and a total of 1."""
-    game = TakeTheCentre()
-    children = {}
-    for move in game.moves(state) if depth else []:
-        children[move] = scripted_search(game.play(state, move), move, depth - 1)
-    return {"state": state, "visits": simulations, "total": 1, "children": children}
 
 
 def click(widget, cell):
@@ -106,19 +81,3 @@ def test_a_mazes_wall_is_drawn_dark_and_has_no_value():
     start, wall, _ = draw_table(maze, {(0, 2): 0.5, (1, 2): 0.5}).panels[0]["cells"]
     assert start["below"] == "0.500"
     assert "below" not in wall and wall["fill"] == "#37474f"
-
-
-@pytest.mark.slow
-@pytest.mark.xdist_group("browser")
-def test_clicks_and_keys_play_in_a_browser(course):
-    with jupyterlab(course.top) as lab:
-        lab.notebook(
-            inspect.getsource(TakeTheCentre) + inspect.getsource(scripted_search),
-            "from retro_gamer.widgets import BoardGame\nBoardGame(TakeTheCentre(), scripted_search)",
-        )
-        widget = lab.page.locator(".rg-live")
-        widget.locator(".rg-grid").click(position={"x": 190, "y": 190})
-        expect(widget).to_contain_text("It played cell 7")
-        expect(widget.locator(".rg-tree")).to_contain_text("+0.14")
-        lab.page.keyboard.press("4")
-        expect(widget).to_contain_text("You won. Press New game.")

@@ -1,9 +1,6 @@
 """The widgets that keep a person's moves and clicks."""
 
-import shutil
-
 import pytest
-from support.browser import expect, jupyterlab
 
 from retro_gamer import GameEnvironment, RetroGamerError
 from retro_gamer.widgets import Chooser, Recorder
@@ -82,28 +79,3 @@ def test_a_newer_or_a_foreign_file_is_refused_and_left_alone(garden, tmp_path, r
     with pytest.raises(RetroGamerError, match="newer release, or by another program"):
         Chooser(garden, PAIRS, path)
     assert path.read_text() == record
-
-
-@pytest.mark.slow
-@pytest.mark.xdist_group("browser")
-def test_keys_and_clicks_in_a_browser_reach_a_later_cell(released_course, tmp_path):
-    with jupyterlab(shutil.copytree(released_course.top, tmp_path / "course")) as lab:
-        lab.notebook(
-            "from retro_gamer import *; from retro_gamer.widgets import *; env = GameEnvironment.load('garden')",
-            "recorder = Recorder(env, 'moves.jsonl'); recorder",
-            f"chooser = Chooser(env, {PAIRS}, 'clicks.jsonl'); chooser",
-            "print([action for _, action in recorder.moves], [better['actions'] for better, _ in chooser.clicks])",
-        )
-        recorder = lab.page.locator(".rg-live", has_text="Moves recorded")
-        recorder.locator(".rg-stage").click()
-        lab.page.keyboard.press("ArrowUp")
-        lab.page.keyboard.press("Space")
-        expect(recorder).to_contain_text("Moves recorded: 2")
-        chooser = lab.page.locator(".rg-live", has_text="Clicks recorded")
-        chooser.get_by_role("button", name="Run").click()
-        expect(chooser).to_contain_text("Which is better?")
-        chooser.get_by_role("button", name="Right is better").click()
-        expect(chooser).to_contain_text("Clicks recorded: 1. Which is better?")
-        lab.page.keyboard.press("ArrowLeft")
-        expect(chooser).to_contain_text("Clicks recorded: 2")
-        expect(lab.run_cell(3)).to_contain_text("[3, 4] [[2, 1, 1], [0, 0]]")

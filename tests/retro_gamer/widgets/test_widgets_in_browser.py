@@ -1,5 +1,6 @@
 """The widgets in JupyterLab, in real Chromium."""
 
+import inspect
 import io
 import re
 import shutil
@@ -8,6 +9,7 @@ import nbformat
 import pytest
 from PIL import Image
 from support.answers import ACTION_VALUE, CHOOSE_ACTION, UPDATE_Q
+from support.board_games import TakeTheCentre, scripted_search
 from support.browser import WINDOW, expect, jupyterlab
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
@@ -263,3 +265,56 @@ curve.add(step + 1, reward=3)"""
     click(play, "1")
     expect(play.get_by_role("img", name="You are playing: turn 1, reward 1")).to_be_visible()
     expect(lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+
+
+def test_arms_are_pulled_by_click_and_by_key(lab):
+    lab.notebook(
+        "from retro_gamer.widgets import Arms, Beliefs\ngame = Arms(arms=4, pulls=3)\ngame",
+        "Beliefs([0, 1], lambda wins, counts: 1)",
+        "print(game.pulled)",
+    )
+    arms, beliefs = lab.page.locator(".rg-live").first, lab.page.locator(".rg-live").nth(1)
+    arms.locator("[data-cells]").click(position={"x": 170, "y": 30})
+    expect(arms).to_contain_text("Pulls left: 2")
+    lab.page.keyboard.press("0")
+    arms.get_by_role("button", name="Arm 3").click()
+    expect(arms).to_contain_text("Your regret")
+    beliefs.get_by_role("button", name="One pull").click()
+    expect(beliefs).to_contain_text("It pulled arm 1, and won.")
+    expect(lab.run_cell(2)).to_contain_text("[2, 0, 3]")
+
+
+def test_clicks_and_keys_play_a_board_game(lab):
+    lab.notebook(
+        inspect.getsource(TakeTheCentre) + inspect.getsource(scripted_search),
+        "from retro_gamer.widgets import BoardGame\nBoardGame(TakeTheCentre(), scripted_search)",
+    )
+    widget = lab.page.locator(".rg-live")
+    widget.locator(".rg-grid").click(position={"x": 190, "y": 190})
+    expect(widget).to_contain_text("It played cell 7")
+    expect(widget.locator(".rg-tree")).to_contain_text("+0.14")
+    lab.page.keyboard.press("4")
+    expect(widget).to_contain_text("You won. Press New game.")
+
+
+def test_a_recorders_keys_and_a_choosers_clicks_reach_a_later_cell(lab):
+    pairs = [({"seed": n, "actions": [0, 0]}, {"seed": n, "actions": [2, 1, 1]}) for n in range(3)]
+    lab.notebook(
+        "from retro_gamer import *; from retro_gamer.widgets import *; env = GameEnvironment.load('garden')",
+        "recorder = Recorder(env, 'moves.jsonl'); recorder",
+        f"chooser = Chooser(env, {pairs}, 'clicks.jsonl'); chooser",
+        "print([action for _, action in recorder.moves], [better['actions'] for better, _ in chooser.clicks])",
+    )
+    recorder = lab.page.locator(".rg-live", has_text="Moves recorded")
+    recorder.locator(".rg-stage").click()
+    lab.page.keyboard.press("ArrowUp")
+    lab.page.keyboard.press("Space")
+    expect(recorder).to_contain_text("Moves recorded: 2")
+    chooser = lab.page.locator(".rg-live", has_text="Clicks recorded")
+    chooser.get_by_role("button", name="Run").click()
+    expect(chooser).to_contain_text("Which is better?")
+    chooser.get_by_role("button", name="Right is better").click()
+    expect(chooser).to_contain_text("Clicks recorded: 1. Which is better?")
+    lab.page.keyboard.press("ArrowLeft")
+    expect(chooser).to_contain_text("Clicks recorded: 2")
+    expect(lab.run_cell(3)).to_contain_text("[3, 4] [[2, 1, 1], [0, 0]]")
