@@ -48,7 +48,8 @@ class Account:
         self.own(self.home)
 
     def own(self, folder):
-        shell(f"chown -R {self.name}: {folder}")
+        """All but the packages' files, which are hard links into uv's cache."""
+        shell(f"find {folder} '(' -type d -or -links 1 ')' -exec chown --no-dereference {self.name}: {{}} +")
 
     def shell(self, folder="."):
         env = GIT_IDENTITY | {"HOME": str(self.home), "PATH": f"{self.home}/.venv/bin:{SYSTEM_PATH}", "LANG": "C.UTF-8"}
@@ -85,7 +86,7 @@ def machine():
 def install(commands, top):
     """The page's commands, with uv standing in for pip. Lessons 1 and 2 need no torch."""
     (top / "excluded.txt").write_text("torch")
-    uv = f"{shutil.which('uv')} pip install --quiet --link-mode copy --excludes {top}/excluded.txt"
+    uv = f"{shutil.which('uv')} pip install --quiet --excludes {top}/excluded.txt"
     commands = re.sub(r"(\S+)/pip install (.*)", rf"{uv} --python \1/python \2\n\1/python -c '{WARM_UP}'", commands)
     env = os.environ | {"PATH": SYSTEM_PATH, "GIT_CONFIG_GLOBAL": str(next(top.glob("home/*/.gitconfig")))}
     shell(commands.replace("-m venv", "-m venv --without-pip"), cwd=top, env=env, umask=0o022)
