@@ -10,15 +10,20 @@ BIN = .venv/bin
 TESTED = --quiet --constraint constraints.txt
 PYTEST = $(BIN)/pytest --numprocesses auto --dist loadgroup
 
-.PHONY: test quick
+.PHONY: test quick types every-test
 
 test: .venv/.installed-with-extras
 	sh tests/system_packages.sh
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(PYTEST)
+	$(MAKE) --jobs 2 types every-test
+
+types: .venv/.installed-with-extras
+	$(BIN)/mypy
+
+every-test: .venv/.installed-with-extras
+	MAKEFLAGS= $(PYTEST)
 
 quick: .venv/.installed-with-extras
 	$(PYTEST) -m "not slow"
