@@ -216,9 +216,7 @@ def test_a_flag_has_its_evidence_and_one_key_clears_it_for_good(graded):
 def test_two_versions_are_compared_and_no_file_gives_its_student_away(graded):
     edit_page(graded, "`double`.", "`*.py`.")
     files = {"LiWu one.ipynb": graded.notebook(why="One."), "LiWu two.ipynb": graded.notebook(), "LiWu.py": b"GAME"}
-    graded.grade(
-        graded.hand_in("more", {f"u1/{name}": content for name, content in files.items()}) / "u1", "--student", "u1"
-    )
+    graded.grade(graded.hand_in("class", {f"u1/{name}": content for name, content in files.items()}))
     marker = Marker(graded)
     assert "LiWu" in marker.go_to("u1", "flags").screen["reason"]
     assert {each["text"] for each in marker.exhibits["beside"][:2]} == {"One.", "Since."}
