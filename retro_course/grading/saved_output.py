@@ -51,6 +51,8 @@ def _pictures(data: dict[str, Any]) -> list[str]:
 
 
 def _text(output: dict[str, Any]) -> str:
+    if output.get("name") == "stderr":  # progress bars and warnings
+        return ""
     if "traceback" in output:
         return "\n".join(output["traceback"])
     return "".join(output.get("text") or output.get("data", {}).get("text/plain", ""))

@@ -13,7 +13,7 @@ IMAGE = "data:image/svg+xml;base64,PHN2Zy8+"
 @pytest.mark.parametrize(
     ("outputs", "expected"),
     [
-        ([{"text": ["1\n", "2\n"]}, {"data": {"text/plain": "3"}}], SavedOutput("1\n2\n3")),
+        ([{"text": ["1\n", "2\n"]}, {"name": "stderr", "text": "20%|"}, {"data": {"text/plain": "3"}}], SavedOutput("1\n2\n3")),
         ([{"traceback": ["\x1b[31mError\x1b[0m"]}], SavedOutput("Error")),
         ([{"data": {"image/png": ["AAAA\n", "BB=="], "text/plain": "<Figure>"}}], SavedOutput("", ["data:image/png;base64,AAAABB=="])),
         ([{"data": {"image/svg+xml": "<svg/>"}}], SavedOutput("", [IMAGE])),
