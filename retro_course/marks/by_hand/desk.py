@@ -40,6 +40,8 @@ class Desk:
         self.points: dict[str, float] = {}
         self.orders: dict[str, list[str]] = {}  # by question
         self.flags: dict[str, Flag] = {}
+        self.people = Memory(self.folders.root / "people")
+        self.people_changed: int | None = None
         self._sort_every_question()
 
     def _sort_every_question(self) -> None:
@@ -114,7 +116,12 @@ class Desk:
         return question_piles(self.course, gradebook, self.questions, self._set_aside())
 
     def _set_aside(self) -> set[str]:
-        return set(Memory(self.folders.root / "people").lesson(self.lesson).set_aside)
+        """A large class's record of people is slow to read, so that is done only when it has changed."""
+        changed = self.people.path.stat().st_mtime_ns if self.people.path.exists() else None
+        if changed != self.people_changed:
+            self.people = Memory(self.people.path.parent)
+            self.people_changed = changed
+        return set(self.people.lesson(self.lesson).set_aside)
 
     def _order(self, pile: Pile) -> list[str]:
         """A question's answers are sorted once, and again when others arrive."""

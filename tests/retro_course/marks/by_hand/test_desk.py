@@ -188,6 +188,14 @@ def test_an_answer_that_changes_is_not_marked_unseen_and_comes_back_if_it_was_ma
     assert marker.left() == [4, 1] and in_nbgrader(graded, "cat")[:2] == (3, False)
 
 
+def test_a_submission_that_is_set_aside_meanwhile_needs_no_marking(graded):
+    marker = Marker(graded)
+    for _ in ("say whose it is", "choose it"):
+        graded.grade("cat", "--student", "fay")
+    marker.ask("next")
+    assert marker.left() == [4, 0]
+
+
 def test_a_question_that_is_released_meanwhile_gets_a_tab(graded):
     marker = Marker(graded)
     write_plain(graded, [*lesson_cells(), cell("Because.", "markdown", "how", 1, solution=True)])
