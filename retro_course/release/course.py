@@ -25,6 +25,10 @@ QUIET = logging.Logger("nbgrader", logging.CRITICAL + 1)
 LONGEST_CELL_SECONDS = 3600  # stands for nbgrader's "no limit", with which one endless loop would stop the class
 
 
+class BeingGraded(RetroGamerError):
+    """Another command has the grading lock."""
+
+
 class Course(Folder):
     """An instructor's folder, with the sources, nbgrader's settings and the gradebook."""
 
@@ -133,7 +137,7 @@ class Course(Folder):
         try:
             lock = filelock.FileLock(Path(self.directory().root, ".grading.lock")).acquire(blocking=False)
         except filelock.Timeout:
-            raise RetroGamerError(
+            raise BeingGraded(
                 "This course is already being graded.",
                 "The gradebook has one writer at a time.",
                 "Wait for the other command to end.",

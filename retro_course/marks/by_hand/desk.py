@@ -20,7 +20,7 @@ from retro_course.marks.by_hand.work import Work
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import FIND_STUDENT, LessonGradebook
 from retro_course.marks.upgrade import take_over
-from retro_course.release.course import Course
+from retro_course.release.course import BeingGraded, Course
 from retro_gamer._support.errors import RetroGamerError
 
 MOVES = ("open", "next", "step", "go")
@@ -32,7 +32,7 @@ class Desk:
         self.lesson = course.lesson(lesson)
         self.folders = Folders(course.directory(), self.lesson)
         require_graded(course, self.lesson)
-        with suppress(RetroGamerError), course.only_writer():  # or else whoever has the lock is doing this
+        with suppress(BeingGraded), course.only_writer():  # or else whoever has the lock is doing this
             course.back_up()
             take_over(course, self.folders)
         self.database = course.gradebook()
