@@ -329,7 +329,9 @@ class Screen {
   openForm(fields, buttons, request) {
     const onsubmit = (event) => {
       event.preventDefault();
-      this.enqueue(() => this.ask(request()));
+      this.enqueue(() => {
+        if (form.isConnected) this.ask(request()); // a second Enter must not add a second item
+      });
     };
     const cancel = make("button", { type: "button", onclick: () => this.closeForm() }, "Cancel (Esc)");
     const form = make("form", { onsubmit }, ...fields, box("rc-item", make("button", {}, "Save (Enter)"), cancel, ...buttons));
