@@ -2,9 +2,9 @@
 // Only the instructor's Markdown is HTML, which the kernel has made safe. Whatever a student wrote becomes a text node.
 
 const SLOW_MILLISECONDS = 2000;
-const MORE_KEYS = [
-  ["Space", "more"], ["←", "back"], ["→", "forward"], ["[", ""], ["]", "question"], ["N", "names"],
-];
+const ANSWER_KEYS = [["S", "same as the last"], ["C", "note"], ["+", "new item"]];
+const MOVING_KEYS = [["Space", "more"], ["←", "back"], ["→", "forward"], ["[", ""], ["]", "question"], ["N", "names"]];
+const KEY_NAMES = { Enter: "ENTER", "←": "ARROWLEFT", "→": "ARROWRIGHT", Space: " " };
 
 function make(tag, attributes = {}, ...children) {
   const element = Object.assign(document.createElement(tag), attributes);
@@ -15,21 +15,28 @@ function make(tag, attributes = {}, ...children) {
 const box = (className, ...children) => make("div", { className }, ...children);
 const markdown = (html) => make("div", { className: "rc-markdown", innerHTML: html });
 const marks = (value) => String(Math.round(value * 100) / 100);
+const marksBox = (text) => make("input", { defaultValue: text, size: 3, inputMode: "decimal" });
 
 function keyButton(key, label, onclick, className = "") {
-  const onmousedown = (event) => event.preventDefault(); // the focus moves with the click, so nothing is redrawn under it
-  return make("button", { className: `rc-key ${className}`, onclick, onmousedown, tabIndex: -1 }, make("kbd", {}, key), label);
+  const button = make("button", { className: `rc-key ${className}`, onclick, tabIndex: -1 }, make("kbd", {}, key), label);
+  button.onmousedown = (event) => event.preventDefault(); // the focus moves with the click, so nothing is redrawn under it
+  return button;
+}
+
+function drawPicture(src) {
+  const picture = make("img", { src, alt: "The student's picture" });
+  picture.onclick = () => picture.classList.toggle("rc-large");
+  return picture;
 }
 
 function drawExhibit(exhibit) {
-  const picture = (src) => make("img", { src, alt: "The student's picture", onclick: (e) => e.target.classList.toggle("rc-large") });
   return box(
     "rc-exhibit",
     exhibit.title && box("rc-label", exhibit.title),
     exhibit.text && box("rc-text", exhibit.text),
     exhibit.code && make("pre", { className: "rc-code" }, exhibit.code),
     exhibit.output && make("pre", {}, exhibit.output),
-    exhibit.pictures.length && box("rc-pictures", ...exhibit.pictures.map(picture)),
+    exhibit.pictures.length && box("rc-pictures", ...exhibit.pictures.map(drawPicture)),
   );
 }
 
@@ -230,13 +237,14 @@ class Screen {
   }
 
   drawTabs() {
-    const tab = ({ name, title, size, left }) => make(
-      "button",
-      { className: name === this.shown.pile ? "rc-tab rc-on" : "rc-tab", tabIndex: -1, onclick: () => this.command(() => this.openPile(name)) },
-      make("b", {}, title),
-      left ? ` ${left} of ${size} left` : " ✓",
-      make("progress", { max: size || 1, value: size ? size - left : 1 }),
-    );
+    const tab = ({ name, title, size, left }) => {
+      const count = left ? ` ${left} of ${size} left` : " ✓";
+      const progress = make("progress", { max: size || 1, value: size ? size - left : 1 });
+      const button = make("button", { className: "rc-tab", tabIndex: -1 }, make("b", {}, title), count, progress);
+      button.classList.toggle("rc-on", name === this.shown.pile);
+      button.onclick = () => this.command(() => this.openPile(name));
+      return button;
+    };
     this.parts.tabs.replaceChildren(...this.shown.piles.map(tab));
   }
 
@@ -258,11 +266,8 @@ class Screen {
     if (kind === "answer") this.drawRubric();
     else if (kind === "flag") this.drawFlag();
     else this.parts.side.replaceChildren();
-    const own = kind === "answer" ? [["S", "same as the last"], ["C", "note"], ["+", "new item"]] : [];
-    const named = { Enter: "ENTER", "←": "ARROWLEFT", "→": "ARROWRIGHT", Space: " " };
-    const buttons = [["Enter", "next"], ...own, ...MORE_KEYS].map(
-      ([key, label]) => keyButton(key, label, () => this.press(named[key] ?? key)),
-    );
+    const keys = [["Enter", "next"], ...(kind === "answer" ? ANSWER_KEYS : []), ...MOVING_KEYS];
+    const buttons = keys.map(([key, label]) => keyButton(key, label, () => this.press(KEY_NAMES[key] ?? key)));
     this.parts.keys.replaceChildren(...buttons, box("rc-asleep", "Click here to use the keys."));
   }
 
@@ -273,14 +278,17 @@ class Screen {
       button.setAttribute("aria-pressed", keys.includes(key));
       return button;
     };
-    const row = (item) => box(
-      "rc-item",
-      choice(item.key, make("b", {}, `${item.marks > 0 ? "+" : ""}${marks(item.marks)} `), item.comment),
-      make("button", { className: "rc-edit", title: `${item.uses} have this item. Change it.`, onclick: () => this.command(() => this.openItem(item)) }, `${item.uses} ✎`),
-    );
+    const row = (item) => {
+      const worth = make("b", {}, `${item.marks > 0 ? "+" : ""}${marks(item.marks)} `);
+      const edit = make("button", { className: "rc-edit" }, `${item.uses} ✎`);
+      edit.title = `${item.uses} have this item. Change it.`;
+      edit.onclick = () => this.command(() => this.openItem(item));
+      return box("rc-item", choice(item.key, worth, item.comment), edit);
+    };
+    const given = score === null ? "–" : marks(score);
     this.parts.side.replaceChildren(box(
       "rc-rubric",
-      box(score === null ? "rc-score" : "rc-score rc-marked", `${score === null ? "–" : marks(score)} of ${marks(points)}`),
+      box(score === null ? "rc-score" : "rc-score rc-marked", `${given} of ${marks(points)}`),
       caution && box("rc-caution", caution),
       ...items.map(row),
       box("rc-item", choice("A", "Full marks"), choice("0", "No marks")),
@@ -292,7 +300,7 @@ class Screen {
   drawFlag() {
     const { reason, is_cleared } = this.shown;
     const row = (mark) => {
-      const input = make("input", { defaultValue: mark.score === null ? "" : marks(mark.score), size: 3, inputMode: "decimal" });
+      const input = marksBox(mark.score === null ? "" : marks(mark.score));
       input.onblur = () => { // however it is left
         const typed = input.value;
         if (typed === input.defaultValue) return;
@@ -334,7 +342,8 @@ class Screen {
       });
     };
     const cancel = make("button", { type: "button", onclick: () => this.closeForm() }, "Cancel (Esc)");
-    const form = make("form", { onsubmit }, ...fields, box("rc-item", make("button", {}, "Save (Enter)"), cancel, ...buttons));
+    const save = make("button", {}, "Save (Enter)");
+    const form = make("form", { onsubmit }, ...fields, box("rc-item", save, cancel, ...buttons));
     form.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.target.tagName !== "TEXTAREA") return;
       event.preventDefault();
@@ -362,7 +371,7 @@ class Screen {
 
   openItem(was) {
     const comment = make("textarea", { value: was?.comment ?? "", rows: 3 });
-    const points = make("input", { value: was ? marks(was.marks) : "0", size: 3, inputMode: "decimal" });
+    const points = marksBox(was ? marks(was.marks) : "0");
     const fields = [make("label", {}, "Its comment, for the student", comment), make("label", {}, "Its marks ", points)];
     const asShown = () => this.shown.items?.find((item) => item.key === was?.key) ?? was; // a refusal redraws it
     const remove = () => {
