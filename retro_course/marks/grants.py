@@ -6,16 +6,16 @@ nbgrader keeps an extension on a submission, so it has nowhere for that of a stu
 import json
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import Column, MetaData, String, Table, Text, delete, insert, select
+from sqlalchemy import Column, String, Table, Text, delete, insert, select
 
-from retro_course.marks.gradebook import LessonGradebook
+from retro_course.marks.gradebook import OUR_TABLES, LessonGradebook
 from retro_gamer._support.files import require_version
 
 FORMAT = 1
 FORMAT_KEY = "retro_course_extensions"
 TABLE = Table(
     FORMAT_KEY,
-    MetaData(),
+    OUR_TABLES,
     Column("assignment_id", String(32), primary_key=True),
     Column("extensions", Text, nullable=False),
 )
@@ -37,7 +37,6 @@ class Grants:
         self.given: list[Grant] = []  # the oldest first
         # The seconds that we last put on each submission, by its row's id. None once a person has set their own there.
         self.written: dict[str, float | None] = {}
-        TABLE.create(self.db.connection(), checkfirst=True)
         if saved := self.db.scalar(select(TABLE.c.extensions).filter_by(assignment_id=self.assignment)):
             record = json.loads(saved)
             require_version(record[FORMAT_KEY], FORMAT, "The gradebook's record of extensions")
