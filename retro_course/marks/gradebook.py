@@ -201,8 +201,7 @@ class LessonGradebook:
             entry.review = Review.from_json(saved)
         flagged = any(row.flagged for row in entry.notebooks.values())
         if entry.review.doubts and not flagged:  # a person has looked, and lets their marks stand
-            by_hand = [row for row in entry.grades.values() if row.manual_score is not None]
-            self._update(GRADES, [{"row": row.id, "needs_manual_grade": False} for row in by_hand])
+            self.let_marks_stand(entry)
         entry.review.see_flag(flagged)
         yield entry
         review = entry.review.to_json()
@@ -212,6 +211,11 @@ class LessonGradebook:
             self._insert(REVIEWS, [row])
         if entry.review.flagged != flagged:
             self._update(NOTEBOOKS, [{"row": row.id, "flagged": not flagged} for row in entry.notebooks.values()])
+
+    def let_marks_stand(self, entry: Entry) -> None:
+        """None of its marks by hand needs giving again."""
+        by_hand = [row for row in entry.grades.values() if row.manual_score is not None]
+        self._update(GRADES, [{"row": row.id, "needs_manual_grade": False} for row in by_hand])
 
     def _submission(self, student: str) -> Any:
         return self.db.execute(FIND_SUBMISSION, {"lesson": self.id, "student": student}).first()

@@ -134,11 +134,8 @@ class FlagPile(Pile):
             review.doubts = [doubt for doubt in review.doubts if doubt.cause != flag.doubt.cause]
             if flag.doubt == BY_HAND:
                 review.flagged_by_hand = False
-            if not review.doubts:  # as when the flag is cleared in Formgrader, the marks by hand stand
-                marked = [row.id for row in entry.grades.values() if row.manual_score is not None]
-                self.gradebook.db.execute(
-                    update(GRADES).where(GRADES.c.id.in_(marked)).values(needs_manual_grade=False)
-                )
+            if not review.doubts:
+                self.gradebook.let_marks_stand(entry)
 
     def _raise(self, flag: Flag) -> None:
         with self.gradebook.entry(flag.student) as entry:
