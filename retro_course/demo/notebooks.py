@@ -4,6 +4,7 @@ import json
 import random
 from typing import Any
 
+from autograder.notebook.stamp import is_answer
 from retro_course.release.course import Course
 
 NEXT_VALUES = "max(q_table.get((next_state, next_action), 0) for next_action in actions)"
@@ -32,7 +33,7 @@ def worked_notebook(course: Course, lesson: str) -> dict[str, Any]:
     source = json.loads((course.sources / lesson / f"{lesson}.ipynb").read_bytes())
     solutions = {cell["id"]: cell["source"] for cell in source["cells"]}
     for cell in notebook["cells"]:
-        if _is_an_answer(cell):
+        if is_answer(cell):
             cell["source"] = [line for line in solutions[cell["id"]] if " SOLUTION" not in line]
         cell["source"] = "".join(cell["source"])
     return notebook
@@ -43,10 +44,6 @@ def student_notebook(course: Course, number: int, lesson: str) -> dict[str, Any]
     luck = random.Random(number)
     for chance, right, wrong in MISTAKES:
         if luck.random() < chance:
-            for cell in filter(_is_an_answer, notebook["cells"]):
+            for cell in filter(is_answer, notebook["cells"]):
                 cell["source"] = cell["source"].replace(right, wrong)
     return notebook
-
-
-def _is_an_answer(cell: dict[str, Any]) -> bool:
-    return bool(cell["metadata"].get("nbgrader", {}).get("solution"))

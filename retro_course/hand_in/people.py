@@ -147,6 +147,10 @@ class People:
                     self._stored[folder.name] = self._completed(_stored_identity(folder, self.lesson))
         return self._stored
 
+    def identity_of(self, student: str) -> Identity:
+        """One that is only in the gradebook goes by its id, as a folder does."""
+        return self.stored().get(student, Identity(student, student, "", FOLDER))
+
     def claims(self, owner: Owner) -> dict[str, Finding]:
         """The stored submissions that are, or may be, this person's."""
         if self._claims is None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from retro_course.hand_in.people import Match, Owner, People
 from retro_course.hand_in.roster import Person
-from retro_course.hand_in.submission import FOLDER, Identity
+from retro_course.hand_in.submission import Identity
 from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import LessonGradebook
 from retro_course.marks.results import Result
@@ -31,7 +31,7 @@ def find_hand_ins(folders: Folders, gradebook: LessonGradebook, people: People) 
             continue
         if student not in recorded and Result.read(folders.autograded(student)) is None:
             continue
-        identity = people.stored().get(student, Identity(student, student, "", FOLDER))
+        identity = people.identity_of(student)
         match = people.identify(people.current_roster, *identity)
         finding = people.find(identity)
         hand_ins[student] = HandIn(identity, match, people.owner(identity, finding), finding.person)

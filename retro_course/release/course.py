@@ -38,6 +38,9 @@ class Course(Folder):
     def lesson(self, name: str) -> str:
         return find_lesson(name, self.lessons(), self.sources)
 
+    def teaching_page(self, lesson: str) -> Path:
+        return self.top / "course" / f"{lesson}.md"
+
     @cached_property
     def config(self) -> Any:
         """nbgrader's settings, from the files that its own commands read. The course's own file has the last word."""

@@ -27,7 +27,7 @@ docs/writing-a-lesson.md has more kinds of check."""
 def make_lesson(course: Course, name: str) -> list[str]:
     """Whole or not at all. Returns what to tell the instructor."""
     remarks = check_name(course, name)
-    page = course.top / "course" / f"{name}.md"
+    page = course.teaching_page(name)
     page.parent.mkdir(exist_ok=True)
     course.sources.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=course.sources, prefix=".new-") as beside:

@@ -58,7 +58,7 @@ class QuestionPile(Pile):
         return len(self.by_id)
 
     def waiting(self) -> set[str]:
-        lost = {key for key in KEYS if self.rubric.item(key) is None}
+        lost = set(self.rubric.lacks(KEYS))
         return {at for at, answer in self.by_id.items() if answer.is_unmarked or not lost.isdisjoint(answer.keys)}
 
     def student(self, at: str) -> str:

@@ -1,7 +1,5 @@
 """Bring a lesson's questions, their rubrics and the class's answers together."""
 
-from pathlib import Path
-
 from retro_course.marks.by_hand.question_pile import QuestionPile
 from retro_course.marks.by_hand.questions import Question, read_questions
 from retro_course.marks.by_hand.teaching_page import TeachingPage
@@ -11,14 +9,10 @@ from retro_course.release.course import Course
 from retro_gamer._support.errors import RetroGamerError
 
 
-def page_of(course: Course, lesson: str) -> Path:
-    return course.top / "course" / f"{lesson}.md"
-
-
 def question_piles(
     course: Course, gradebook: LessonGradebook, questions: list[Question], set_aside: set[str]
 ) -> list[QuestionPile]:
-    page = TeachingPage(page_of(course, gradebook.lesson))
+    page = TeachingPage(course.teaching_page(gradebook.lesson))
     return [
         QuestionPile(gradebook, question, page, set_aside) for question in questions if question.key in gradebook.points
     ]

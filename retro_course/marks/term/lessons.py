@@ -10,7 +10,7 @@ from retro_course.hand_in.matching import Finding
 from retro_course.hand_in.names import plain
 from retro_course.hand_in.people import Owner, People
 from retro_course.hand_in.roster import Person, Roster
-from retro_course.hand_in.submission import FOLDER, MOODLE, Identity
+from retro_course.hand_in.submission import MOODLE, Identity
 from retro_course.marks.by_hand.rubrics import follow_rubrics
 from retro_course.marks.due import Due
 from retro_course.marks.gradebook import LessonGradebook
@@ -97,8 +97,7 @@ def set_namesakes_apart(term: list[Grades]) -> None:
 
 
 def _work(people: People, standing: Standing) -> Work:
-    stored = people.stored().get(standing.student)
-    identity = stored or Identity(standing.student, standing.student, "", FOLDER)
+    identity = people.identity_of(standing.student)
     work = Work(people.lesson, standing, people.current_roster, identity, people.find(identity))
     work.stated = people.alias(identity)
     work.has_its_own_alias = standing.student in people.said.aliases
