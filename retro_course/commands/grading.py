@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from retro_course.commands.output import STUDENTS_SHOWN, count_students, printable, say, say_of_students
+from retro_course.commands.output import STUDENTS_SHOWN, count_students, printable, say, say_files, say_of_students
 from retro_course.options import Options
 from retro_course.release.course import Course
 from retro_gamer.cli.common import COUNT
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from retro_course.marks.write_up import Summary
 
 POINTS = click.FloatRange(0, 1e6, min_open=True)
+out_of_option = click.option(
+    "--out-of", type=POINTS, metavar="N", help="That column's maximum, where the export does not give it."
+)
 HOW_TO_UPLOAD = {
     "canvas": "In Canvas, open the assignment and choose Re-Upload Submissions.",
     "moodle": "In Moodle, open the submissions and choose Upload multiple feedback files in a zip.",
@@ -33,7 +36,7 @@ HOW_TO_UPLOAD = {
     help="A class list, or a gradebook export. It is remembered.",
 )
 @click.option("--column", metavar="TITLE", help="This lesson's column in that export.")
-@click.option("--out-of", type=POINTS, metavar="N", help="That column's maximum, where the export does not give it.")
+@out_of_option
 @click.option("--student", metavar="ID", help="Whose work PATH is. It is remembered.")
 @click.option("--jobs", "workers", type=COUNT, help="How many to grade at once.  [default: every core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
@@ -128,7 +131,7 @@ def _grade(course: Course, lesson: str, options: Options) -> None:
     say_of_students({each.student: each.doubt or textwrap.shorten(each.flags[0], 300) for each in flagged})
     if summary.no_sandbox:
         click.echo(f"There was no sandbox: {summary.no_sandbox}. Student code could reach your files and the network.")
-    say(f"{label + ':':<11}{file}" for label, file in summary.files.items())
+    say_files(summary.files)
 
 
 COMMANDS = [grade, mark, return_]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sized
+from pathlib import Path
 
 import click
 
@@ -11,6 +12,10 @@ STUDENTS_SHOWN = 10
 def say(lines: Iterable[str]) -> None:
     for line in lines:
         click.echo(line)
+
+
+def say_files(files: dict[str, Path]) -> None:
+    say(f"{label + ':':<11}{file}" for label, file in files.items())
 
 
 def say_of_students(texts: dict[str, str]) -> None:

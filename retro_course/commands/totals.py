@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from retro_course.commands.grading import POINTS
-from retro_course.commands.output import STUDENTS_SHOWN, count_students, printable, say
+from retro_course.commands.grading import out_of_option
+from retro_course.commands.output import STUDENTS_SHOWN, count_students, printable, say, say_files
 from retro_course.marks.spreadsheet import number
 from retro_course.release.course import Course
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     help="A class list, or a gradebook export. It is remembered, for the totals only.",
 )
 @click.option("--column", metavar="TITLE", help="The total's column in that export.")
-@click.option("--out-of", type=POINTS, metavar="N", help="That column's maximum, where the export does not give it.")
+@out_of_option
 @click.option(
     "--same", nargs=2, multiple=True, metavar="NAME ID", help="Who someone is, as a note asks. It is remembered."
 )
@@ -42,7 +42,7 @@ def report_totals(totals: "Totals") -> None:
     click.echo(_how_it_is_added(totals))
     _say_students(totals)
     say(map(printable, totals.remarks))
-    say(f"{label + ':':<11}{file}" for label, file in totals.files.items())
+    say_files(totals.files)
 
 
 def _say_lessons(totals: "Totals") -> None:
