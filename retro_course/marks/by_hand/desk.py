@@ -6,11 +6,13 @@ desk, and any number of desks a gradebook.
 
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from retro_course.hand_in.memory import Memory
 from retro_course.marks.by_hand import turns
 from retro_course.marks.by_hand.anonymity import names_in_files, without_names
 from retro_course.marks.by_hand.flag_pile import Flag, FlagPile
+from retro_course.marks.by_hand.likeness import like_with_like
 from retro_course.marks.by_hand.notebook import require_graded
 from retro_course.marks.by_hand.pile import Pile, Request, Shown
 from retro_course.marks.by_hand.question_pile import QuestionPile
@@ -41,7 +43,7 @@ class Desk:
         self.orders: dict[str, list[str]] = {}  # by question
         self.flags: dict[str, Flag] = {}
         self.people = Memory(self.folders.root / "people")
-        self.people_changed: int | None = None
+        self.people_changed = _last_changed(self.people.path)
         self._sort_every_question()
 
     def _sort_every_question(self) -> None:
@@ -49,7 +51,7 @@ class Desk:
         work_of = cache(self._work)
         try:
             for pile in self._question_piles(LessonGradebook(self.database, self.lesson)):
-                self.orders[pile.name] = pile.sort(work_of)
+                self.orders[pile.name] = like_with_like(pile.texts(work_of))
         finally:
             self.database.db.commit()
 
@@ -117,7 +119,7 @@ class Desk:
 
     def _set_aside(self) -> set[str]:
         """A large class's record of people is slow to read, so that is done only when it has changed."""
-        changed = self.people.path.stat().st_mtime_ns if self.people.path.exists() else None
+        changed = _last_changed(self.people.path)
         if changed != self.people_changed:
             self.people = Memory(self.people.path.parent)
             self.people_changed = changed
@@ -127,7 +129,7 @@ class Desk:
         """A question's answers are sorted once, and again when others arrive."""
         if isinstance(pile, QuestionPile):
             if set(self.orders.get(pile.name, [])) != pile.by_id.keys():
-                self.orders[pile.name] = pile.sort(self._work)
+                self.orders[pile.name] = like_with_like(pile.texts(self._work))
             pile.in_order = self.orders.get(pile.name, [])
         return pile.order()
 
@@ -174,6 +176,10 @@ class Desk:
         if isinstance(pile, FlagPile):
             _hide_names(shown, [work.result.name, *name.split(), *names_in_files(work), *gradebook.times()])
         return shown
+
+
+def _last_changed(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
 
 
 def _asked_for(piles: list[Pile], request: Request) -> Pile:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from retro_course.marks.by_hand.answers import Answer, Answers
-from retro_course.marks.by_hand.likeness import like_with_like
 from retro_course.marks.by_hand.pile import Pile, Request, Shown, changed_meanwhile
 from retro_course.marks.by_hand.questions import Question
 from retro_course.marks.by_hand.rubric import FULL_MARKS, KEYS, NO_MARKS, Item
@@ -46,10 +45,9 @@ class QuestionPile(Pile):
                 )
         return remarks
 
-    def sort(self, work_of: Callable[[str], Work]) -> list[str]:
+    def texts(self, work_of: Callable[[str], Work]) -> dict[str, str]:
         """This reads every answer."""
-        texts = {at: work_of(answer.student).answer_text(self.question) for at, answer in self.by_id.items()}
-        return like_with_like(texts)
+        return {at: work_of(answer.student).answer_text(self.question) for at, answer in self.by_id.items()}
 
     def order(self) -> list[str]:
         return self.in_order
