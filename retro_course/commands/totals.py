@@ -72,7 +72,7 @@ def _how_it_is_added(totals: "Totals") -> str:
 
 
 def _say_students(totals: "Totals") -> None:
-    provisional = sum(row.is_provisional for row in totals.rows)
+    provisional = len([row for row in totals.rows if row.is_provisional])
     why = f", {provisional} provisional (the notes say why)" if provisional else ""
     click.echo(f"{count_students(totals.rows)}: {len(totals.rows) - provisional} final{why}.")
     doubts = list(dict.fromkeys(row.student.doubts[0] for row in totals.rows if row.student.doubts))

@@ -164,7 +164,7 @@ class Sharing:
             return []
         if not self.outcomes:
             return ["No marks are shared: by the roster, nobody who handed in work is in a group with anyone else."]
-        shared = sum(not outcome.why_not for outcome in self.outcomes)
+        shared = len([outcome for outcome in self.outcomes if not outcome.why_not])
         return [
             f"Marks are shared in {shared} of the {len(self.outcomes)} groups that handed in work: only a group of at "
             f"most {LARGEST}, in which exactly one member handed in, shares them."

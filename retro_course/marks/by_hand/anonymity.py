@@ -15,10 +15,10 @@ def names_in_files(work: Work) -> list[str]:
     return list(parts - given - {work.folders.lesson, "timestamp.txt"})
 
 
-def without_names(texts: list[str], names: list[str]) -> list[str]:
+def without_names(text: str, names: list[str]) -> str:
     longest_first = sorted((name for name in names if len(name) > 1), key=len, reverse=True)
     if not longest_first:
-        return texts
+        return text
     any_name = "|".join(map(re.escape, longest_first))
     whole_name = re.compile(rf"(?<![^\W_])({any_name})(?![^\W_])", re.IGNORECASE)
-    return [whole_name.sub(HIDDEN, text) for text in texts]
+    return whole_name.sub(HIDDEN, text)

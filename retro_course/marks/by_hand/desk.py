@@ -187,7 +187,6 @@ def _asked_for(piles: list[Pile], request: Request) -> Pile:
 
 
 def _hide_names(flag: Shown, names: list[str]) -> None:
-    facts = flag["exhibits"]["facts"] if "exhibits" in flag else []
-    flag["reason"], *facts = without_names([flag["reason"], *facts], names)
-    if facts:
-        flag["exhibits"]["facts"] = facts
+    flag["reason"] = without_names(flag["reason"], names)
+    if exhibits := flag.get("exhibits"):
+        exhibits["facts"] = [without_names(fact, names) for fact in exhibits["facts"]]

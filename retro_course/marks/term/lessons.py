@@ -62,7 +62,7 @@ class Grades:
 
     @property
     def graded(self) -> int:
-        return sum(work.standing.score is not None for work in self.work)
+        return len([work for work in self.work if work.standing.score is not None])
 
 
 def read_grades(course: Course, database: api.Gradebook, people: People, lesson: str) -> Grades:
