@@ -1,7 +1,7 @@
-"""One lesson's rows in nbgrader's gradebook, and in the two tables that we add to it.
+"""One lesson's rows in nbgrader's gradebook, and in the tables that we add to it.
 
 This uses the tables directly. Loading one submission as an object adds up the whole class's grades several times,
-which would make a batch quadratic. Only `commit` commits, and nothing writes a manual mark or comment.
+which would make a batch quadratic. Only `commit` commits, and nothing here writes a manual mark or comment.
 """
 
 from collections.abc import Iterator
