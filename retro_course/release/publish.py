@@ -11,7 +11,7 @@ from retro_course.release.generate import NotReleasable, generated
 from retro_course.release.links import Repository
 from retro_course.release.manifest import Manifest
 from retro_course.release.passing import require_passing
-from retro_course.release.release import release
+from retro_course.release.release import put_in_place
 from retro_gamer._support.errors import RetroGamerError
 
 
@@ -78,7 +78,7 @@ class StudentEdition:
                 f"{lesson} has changed since it was published. To send the correction, add --lesson {lesson}."
             )
         if self.repository.hub_url:
-            remarks += [remark for remark in self._update_exchange(lessons, remove) if remark not in remarks]
+            remarks += self._update_exchange(lessons, remove)
         return remarks
 
     def _as_published(self, lesson: str) -> dict[str, bytes]:
@@ -103,7 +103,9 @@ class StudentEdition:
             ]
         remarks = self.course.back_up()
         for lesson in lessons:
-            remarks += release(self.course, lesson)
+            with generated(self.course, lesson) as (folder, scratch):
+                remarks += put_in_place(self.course, folder, scratch)
+            offering.offer(self.course, lesson)
         for lesson in remove:
             offering.withdraw(self.course, lesson)
         return remarks

@@ -5,6 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from nbgrader.api import Gradebook
+
 from retro_course.marks.assignment import copy_lesson
 from retro_course.release import offering
 from retro_course.release.course import Course
@@ -16,11 +18,17 @@ def release(course: Course, lesson: str, offer: bool = True) -> list[str]:
     """Returns remarks for the instructor."""
     with generated(course, lesson) as (folder, scratch):
         remarks = require_passing(course, folder, scratch)
-        with course.gradebook() as gradebook:
-            remarks += copy_lesson(scratch, gradebook, lesson)
-        _swap_in(folder, course.released / lesson)
+        remarks += put_in_place(course, folder, scratch)
     if offer:
         offering.offer(course, lesson)
+    return remarks
+
+
+def put_in_place(course: Course, folder: Path, scratch: Gradebook) -> list[str]:
+    """`folder` and `scratch` are what `generated` gave, for a lesson whose solution has passed. Returns remarks."""
+    with course.gradebook() as gradebook:
+        remarks = copy_lesson(scratch, gradebook, folder.name)
+    _swap_in(folder, course.released / folder.name)
     return remarks
 
 
