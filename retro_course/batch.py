@@ -29,8 +29,7 @@ def grade_class(course: Course, name: str, options: Options) -> Summary:
     grades_csv.refuse_to_replace(csv)
     with course.only_writer(), _put_back_if_wrong_lesson(folders.root / "people"):
         remarks = course.back_up()
-        if take_over(course, folders):
-            course.back_up()  # so that the newest backup, too, says what its manual marks were given for
+        take_over(course, [name])
         people = People(folders.root, folders.directory.autograded_directory)
         roster = people.roster(options.roster, name)
         lms_files.check_column(roster, options.column)

@@ -17,17 +17,24 @@ from retro_course.marks.results import Result, cell_key
 from retro_course.release.course import Course
 
 
-def take_over(course: Course, folders: Folders) -> bool:
-    """Returns whether the gradebook changed. No mark or flag does."""
+def take_over(course: Course, lessons: list[str]) -> None:
+    """No mark or flag changes."""
+    directory = course.directory()
+    has_changed = False
     with course.gradebook() as database:
-        try:
-            gradebook = LessonGradebook(database, folders.lesson)
-        except MissingEntry:  # the lesson has not been released
-            return False
-        return _take_over(gradebook, folders)
+        for lesson in lessons:
+            try:
+                gradebook = LessonGradebook(database, lesson)
+            except MissingEntry:  # the lesson has not been released
+                continue
+            if _take_over(gradebook, Folders(directory, lesson)):
+                has_changed = True
+    if has_changed:
+        course.back_up()  # so that the newest backup, too, says what its manual marks were given for
 
 
 def _take_over(gradebook: LessonGradebook, folders: Folders) -> bool:
+    """Returns whether the gradebook changed."""
     known = {student for student, review in gradebook.reviews() if review.work}
     unknown = gradebook.times().keys() - known
     for student in sorted(folders.students() | unknown):

@@ -36,7 +36,7 @@ class Desk:
         require_graded(course, self.lesson)
         with suppress(BeingGraded), course.only_writer():  # or else whoever has the lock is doing this
             course.back_up()
-            take_over(course, self.folders)
+            take_over(course, [self.lesson])
         self.database = course.gradebook()
         self.questions: list[Question] = []
         self.points: dict[str, float] = {}

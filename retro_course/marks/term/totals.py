@@ -10,7 +10,6 @@ from retro_course.hand_in.groups import group_heading
 from retro_course.hand_in.people import People
 from retro_course.hand_in.roster import Kind, Roster
 from retro_course.marks import lms_files
-from retro_course.marks.folders import Folders
 from retro_course.marks.gradebook import ASSIGNMENTS, STUDENTS, SUBMISSIONS
 from retro_course.marks.term import counting, lms, totals_csv
 from retro_course.marks.term.formula import Formula
@@ -93,12 +92,9 @@ def _work_out(course: Course, people: People, roster: Roster | None, options: To
         released = sorted(database.db.scalars(select(ASSIGNMENTS.c.name)))
         handed_in = set(database.db.scalars(select(ASSIGNMENTS.c.name).join(SUBMISSIONS).distinct()))
     lessons = sorted({*course.lessons(), *released})
-    directory = course.directory()
-    settings = read_settings(Path(directory.root, NAME), lessons, course.sources)
+    settings = read_settings(Path(course.directory().root, NAME), lessons, course.sources)
     wanted = [lesson for lesson in released if lesson in handed_in or lesson in (settings.lessons or [])]
-    taken_over = [lesson for lesson in wanted if take_over(course, Folders(directory, lesson))]
-    if taken_over:
-        course.back_up()  # so that the newest backup, too, says what its manual marks were given for
+    take_over(course, wanted)
     with course.gradebook() as database:
         grades = {lesson: read_grades(course, database, people, lesson) for lesson in wanted}
         names = _names_in(database)

@@ -68,3 +68,11 @@ def test_it_opens_in_the_marking_screen_as_it_is(old):
     marker.ask("clear")
     old.grade()
     assert not old.is_flagged("changed") and old.is_flagged("flagged")
+
+
+@pytest.mark.parametrize("command", [Marker, lambda course: course.run("totals")], ids=["mark", "totals"])
+def test_the_newest_backup_says_what_the_old_marks_were_given_for(old, command):
+    command(old)
+    with closing(sqlite3.connect(old.backups().oldest_first()[-1])) as backup:
+        reviews = dict(backup.execute("SELECT student_id, review FROM retro_course_review"))
+    assert json.loads(reviews["marked"])["work"]["answers"]
