@@ -10,7 +10,7 @@ from torch.autograd.graph import register_multi_grad_hook
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 from autograder.drivers.loops import Trace
-from autograder.drivers.on_cpu import on_cpu
+from autograder.drivers.on_cpu import seeded_on_cpu
 
 # The first optimizer to be made loads much more of torch. That takes seconds, which must not be charged to an answer.
 torch.optim.Adam([torch.zeros(1)])
@@ -19,8 +19,7 @@ torch.optim.Adam([torch.zeros(1)])
 @contextmanager
 def repeatably() -> Iterator[None]:
     """Build the networks and run the loop in here: seeded, on the CPU, and whatever the notebook has switched off."""
-    with torch.random.fork_rng(devices=[]), torch.enable_grad(), on_cpu():
-        torch.default_generator.manual_seed(0)  # torch.manual_seed is far slower, and would seed the student's GPU too
+    with seeded_on_cpu(0), torch.enable_grad():
         yield
 
 

@@ -20,19 +20,22 @@ def numbered_transition(n: int) -> tuple[Any, ...]:
 
 def push_and_sample(make_buffer: Callable[..., Any], arguments: dict[str, Any], draws: int) -> Iterator[Any]:
     """The buffer's length when new, and after the pushes. Then each batch, with the length after it."""
-    buffer = make_buffer(arguments["capacity"])
+    with on_cpu():  # never round a yield, which would leave it switched on for the caller
+        buffer = make_buffer(arguments["capacity"])
     if not hasattr(buffer, "push"):
         raise TypeError("ReplayBuffer(capacity) must give an object with push and sample")
     yield len(buffer)
     for n in range(arguments["pushes"]):
         state, action, reward, next_state, terminated = numbered_transition(n)
-        buffer.push(state, action, reward, next_state, terminated)
-        state[0] = next_state[0] = OVERWRITTEN  # as a game that reuses its array would
-        if arguments.get("samples_as_it_goes"):
-            buffer.sample(1)
+        with on_cpu():
+            buffer.push(state, action, reward, next_state, terminated)
+            state[0] = next_state[0] = OVERWRITTEN  # as a game that reuses its array would
+            if arguments.get("samples_as_it_goes"):
+                buffer.sample(1)
     yield len(buffer)
     for _ in range(draws):
-        batch = buffer.sample(arguments["batch_size"])
+        with on_cpu():
+            batch = buffer.sample(arguments["batch_size"])
         yield [_without_tensors(batch), len(buffer)]
 
 

@@ -11,8 +11,8 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from autograder.drivers.loops import Call, Curve, CutShort, ScriptedEnv, Trace
+from autograder.drivers.on_cpu import on_cpu, seeded_on_cpu
 from autograder.plain import Opaque, safe_repr
-from retro_gamer._support.torch_seed import torch_seeded
 from retro_gamer.dqn import Batch
 
 NETWORK = "network"
@@ -175,13 +175,14 @@ def _columns_of(batch: Any) -> dict[str, Any] | Opaque:
 
 
 def trace_training(train_dqn: Callable[..., Any], case: dict[str, Any]) -> Iterator[Call]:
-    parts = _Parts(case)
+    with on_cpu():
+        parts = _Parts(case)
     stand_ins: Sequence[Any] = parts.env, parts.network, parts.optimizer, parts.buffer, parts.dqn_loss, parts.curve
 
     def train() -> None:
         token = _parts.set(parts)
         try:
-            with torch_seeded(case["steps"]), torch.enable_grad():
+            with seeded_on_cpu(case["steps"]), torch.enable_grad():
                 train_dqn(*stand_ins, *(case[name] for name in SETTINGS))
         finally:
             _parts.reset(token)

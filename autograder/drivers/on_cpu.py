@@ -32,3 +32,11 @@ def on_cpu() -> Iterator[None]:
     """New tensors are made there, whatever the default device, and a move to another device does nothing."""
     with torch.device("cpu"), _StayOnCPU():
         yield
+
+
+@contextmanager
+def seeded_on_cpu(seed: int) -> Iterator[None]:
+    """As on_cpu, with random numbers that repeat. The notebook's own are put back afterwards."""
+    with torch.random.fork_rng(devices=[]), on_cpu():
+        torch.default_generator.manual_seed(seed)  # torch.manual_seed is far slower, and seeds the student's GPU too
+        yield

@@ -10,9 +10,8 @@ from torch import Tensor
 
 from autograder.drivers.descent import watching
 from autograder.drivers.loops import Call, Curve, ScriptedEnv, Trace
-from autograder.drivers.on_cpu import on_cpu
+from autograder.drivers.on_cpu import on_cpu, seeded_on_cpu
 from autograder.drivers.tensors import Result, call_on_tensors, floats, numbers_in
-from retro_gamer._support.torch_seed import torch_seeded
 
 DRAWS = 400
 ACTIONS = 3
@@ -23,7 +22,7 @@ NEEDS_TENSOR = "takes a tensor of states"
 def draw_actions(function: Callable[..., Any], arguments: dict[str, Any]) -> list[Any]:
     """What each of many calls gave. A tensor is reported as "a tensor", since a game cannot take one."""
     logits = floats(arguments["logits"])
-    with torch_seeded(0):
+    with seeded_on_cpu(0):
         actions = [function(logits.clone()) for _ in range(DRAWS - 1)]
         actions.append(function(logits))
     arguments["logits"] = logits.tolist()

@@ -1,5 +1,6 @@
 """Run a lesson's source notebook in a real kernel."""
 
+import ast
 import re
 import shutil
 
@@ -11,6 +12,26 @@ from retro_course.release.course import EDITION
 
 def source_of(lesson):
     return nbformat.read(EDITION / "source_notebooks" / lesson / f"{lesson}.ipynb", 4)
+
+
+def definitions_in(lesson):
+    """Its imports, functions, classes and CONSTANTS, made in this process. Nothing else in it is run."""
+    names = {"__name__": __name__}
+    for cell in source_of(lesson).cells:
+        if cell.cell_type == "code" and "not-graded" not in cell.metadata.get("tags", []):
+            statements = [statement for statement in ast.parse(cell.source).body if _is_definition(statement)]
+            exec(compile(ast.Module(statements, []), f"<{cell.id}>", "exec"), names)
+    return names
+
+
+def _is_definition(statement):
+    if isinstance(statement, ast.Assign):
+        return ast.unparse(statement.targets[0]).isupper()
+    return isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
+
+
+def cell_of(lesson, cell_id):
+    return next(cell.source for cell in source_of(lesson).cells if cell.id == cell_id)
 
 
 def run_solved(lesson, folder, probe="", never_loads=(), seed=None):
