@@ -107,11 +107,24 @@ def device() -> str:
             raise
         problem = "torch is not installed. Lessons 1 to 4 and 9 to 11 work without it."
         raise Caution(problem, "See docs/installing.md.") from error
+    sees = f"torch {torch.__version__} sees"
     if torch.cuda.is_available():
-        return f"torch {torch.__version__} sees cuda ({torch.cuda.get_device_name()})"
+        _try_gpu("cuda", sees)
+        return f"{sees} cuda ({torch.cuda.get_device_name()})"
     if torch.backends.mps.is_available():
-        return f"torch {torch.__version__} sees mps"
-    return f"torch {torch.__version__} sees only the cpu, which is enough for every lesson"
+        _try_gpu("mps", sees)
+        return f"{sees} mps"
+    return f"{sees} only the cpu, which is enough for every lesson"
+
+
+def _try_gpu(name: str, sees: str) -> None:
+    from retro_gamer.training.devices import TRAINING_GIGABYTES, how_to_mend, why_unusable
+
+    if problem := why_unusable(name, TRAINING_GIGABYTES):
+        raise Caution(
+            f"{sees} {name}, but cannot use it: {problem}. The cpu is used instead, and is enough for every lesson.",
+            how_to_mend(problem),
+        )
 
 
 CHECKS: list[Callable[[], str]] = [games, library, kernel, widgets, sandbox, device]

@@ -7,29 +7,76 @@ import torch
 
 from retro_gamer._support.errors import RetroGamerError
 
+CPU = torch.device("cpu")
 WIDE_BATCH = 2048
+TRAINING_GIGABYTES = 1.25  # the most that the replay buffer keeps on a GPU, and room to work
 
 
 def accelerators() -> list[str]:
+    """Those that torch sees. It may not be able to use them."""
     return [name for name, backend in [("cuda", torch.cuda), ("mps", torch.backends.mps)] if backend.is_available()]
 
 
-def choose_device(asked: str, spatial: bool, batch_size: int) -> tuple[torch.device, str]:
-    """The device, and why."""
+def why_unusable(name: str, gigabytes: float = 0) -> str | None:
+    """Try a GPU out. torch also sees one that is too old for it, or full, or that another program has to itself."""
+    try:
+        square = torch.ones(1, 1, 2, 2, device=name)
+        torch.nn.functional.conv2d(square @ square, square).item()  # each of the two needs a library of its own
+        torch.empty(int(gigabytes * 2**30), dtype=torch.uint8, device=name)
+        torch.get_device_module(name).empty_cache()
+    except Exception as error:  # its type depends on the fault, and on torch's version
+        first_line = str(error).strip().partition("\n")[0]
+        return first_line.partition(". ")[0].removesuffix(".") or type(error).__name__
+    return None
+
+
+def best_device(gigabytes: float = TRAINING_GIGABYTES) -> tuple[torch.device, str]:
+    """A GPU that works and has that much memory free, or else the CPU. Also, why."""
     found = accelerators()
-    if asked not in ("auto", "cpu", *found):
+    if not found:
+        return CPU, "torch sees no CUDA or MPS device"
+    if problem := why_unusable(found[0], gigabytes):
+        return CPU, f"torch sees {found[0]}, but cannot use it: {problem}"
+    return torch.device(found[0]), "torch can use this GPU"
+
+
+def choose_device(asked: str, spatial: bool, batch_size: int) -> tuple[torch.device, str]:
+    """The device for a DQN, and why. A GPU is tried only if it is wanted, since starting one takes time and memory."""
+    if asked != "auto":
+        _require_usable(asked)
+        return torch.device(asked), "as asked"
+    found = accelerators()
+    if found and not spatial and batch_size < WIDE_BATCH:
+        return CPU, f"a small MLP's sums take less time than sending them to {found[0]}"
+    device, why = best_device()
+    if device == CPU:
+        return device, why
+    return device, "a CNN or a wide batch gives it enough work"
+
+
+def _require_usable(name: str) -> None:
+    if name == "cpu":
+        return
+    found = accelerators()
+    if name not in found:
         raise RetroGamerError(
-            f"There is no {asked} device.",
+            f"There is no {name} device.",
             f"torch {torch.__version__} sees {' and '.join(['cpu', *found])}.",
             'Use the device "auto", or see "Getting a GPU kernel" in docs/student.md.',
         )
-    if asked != "auto":
-        return torch.device(asked), "as asked"
-    if not found:
-        return torch.device("cpu"), "torch sees no CUDA or MPS device"
-    if spatial or batch_size >= WIDE_BATCH:
-        return torch.device(found[0]), "a CNN or a wide batch gives it enough work"
-    return torch.device("cpu"), f"a small MLP's sums take less time than sending them to {found[0]}"
+    if problem := why_unusable(name):
+        raise RetroGamerError(
+            f"The {name} device cannot be used.",
+            f"torch {torch.__version__} sees it, but a small sum on it failed: {problem}.",
+            f'{how_to_mend(problem)} Or use the device "auto", which falls back to the CPU.',
+        )
+
+
+def how_to_mend(problem: str) -> str:
+    """For what why_unusable said."""
+    if "memory" in problem or "ALLOC_FAILED" in problem or "busy" in problem:
+        return "Shut down the other kernels and programs that use the GPU."
+    return "Restart the kernel. If it fails again, install a build of torch that suits this GPU, from pytorch.org."
 
 
 class OwnTorchRandom:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 
 from retro_gamer._support.errors import require_amount
+from retro_gamer.training.devices import TRAINING_GIGABYTES, accelerators, how_to_mend, why_unusable
 from retro_gamer.training.dqn_trainer import DQNTrainer
 
 TRIAL_SECONDS = 3
@@ -18,7 +19,8 @@ def long_run(make_trainer: Callable[[], DQNTrainer], steps: int, even_on_cpu: bo
     trainer = make_trainer()
     if trainer.device.type == "cpu" and trainer.steps < steps:
         minutes = _seconds_per_step(trainer) * max(0, steps - trainer.steps) / 60
-        print(f"This kernel has no GPU. On its CPU, reaching {steps:,} steps will take about {minutes:.0f} minutes.")
+        print(_why_on_the_cpu())
+        print(f"On its CPU, reaching {steps:,} steps will take about {minutes:.0f} minutes.")
         if not even_on_cpu:
             print(
                 "To do it anyway, set even_on_cpu=True. You can interrupt at any time, and run the cell again to go on."
@@ -27,6 +29,15 @@ def long_run(make_trainer: Callable[[], DQNTrainer], steps: int, even_on_cpu: bo
     if trainer.steps < steps:
         trainer.train(steps=steps - trainer.steps)
     print(f"The run has {trainer.steps:,} steps.")
+
+
+def _why_on_the_cpu() -> str:
+    found = accelerators()
+    if not found:
+        return "This kernel has no GPU."
+    if problem := why_unusable(found[0], TRAINING_GIGABYTES):
+        return f"This kernel has a GPU, but torch cannot use it: {problem}. {how_to_mend(problem)}"
+    return "This kernel has a GPU, but this run does not use it."
 
 
 def _seconds_per_step(trainer: DQNTrainer) -> float:

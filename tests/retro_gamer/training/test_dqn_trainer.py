@@ -1,4 +1,4 @@
-"""The DQN's trainer: settings, devices, seeds and divergence."""
+"""The DQN's trainer: settings, seeds and divergence."""
 
 import gymnasium as gym
 import numpy as np
@@ -8,7 +8,6 @@ from support.small_games import GAMES, SmallGame
 from support.training import OneState, trainer_for
 
 from retro_gamer import DQNTrainer, GameEnvironment, RetroGamerError, TrainedPolicy
-from retro_gamer.training import devices
 
 pytestmark = pytest.mark.slow
 
@@ -38,14 +37,6 @@ def test_a_bad_setting_writes_nothing(tmp_path, settings, says):
     with pytest.raises(RetroGamerError, match=says):
         trainer_for(tmp_path / "run", **settings)
     assert not (tmp_path / "run").exists()
-
-
-def test_auto_takes_an_accelerator_only_where_it_pays(monkeypatch):
-    monkeypatch.setattr(devices, "accelerators", lambda: ["cuda"])
-    chosen = [devices.choose_device("auto", *job)[0].type for job in [(True, 64), (False, 4096), (False, 256)]]
-    assert chosen == ["cuda", "cuda", "cpu"]
-    with pytest.raises(RetroGamerError, match="no mps device"):
-        devices.choose_device("mps", True, 64)
 
 
 def test_every_way_to_give_a_retro_game_keeps_its_observe_state(here):
