@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import ModuleType
 
 import torch
+from torch import Tensor
 
 from retro_gamer._support.errors import RetroGamerError
 
@@ -80,18 +82,27 @@ def how_to_mend(problem: str) -> str:
 
 
 class OwnTorchRandom:
-    """Inside `with`, torch draws from this object's stream on the CPU. Outside, torch's is untouched."""
+    """Inside `with`, torch draws from this object's streams, on the CPU and on `device`. Outside, torch's are untouched."""
 
-    def __init__(self, seed: int) -> None:
-        self.state = torch.Generator().manual_seed(seed).get_state()
+    def __init__(self, seed: int, device: torch.device = CPU) -> None:
+        self.states: dict[ModuleType, Tensor] = {torch.random: torch.Generator().manual_seed(seed).get_state()}
+        if device.type != "cpu":
+            gpu = torch.get_device_module(device)
+            outside = gpu.get_rng_state()
+            gpu.manual_seed(seed)
+            self.states[gpu] = gpu.get_rng_state()
+            gpu.set_rng_state(outside)
 
     def __enter__(self) -> None:
-        self.outside = torch.get_rng_state()
-        torch.set_rng_state(self.state)
+        self._swap()
 
     def __exit__(self, *exception: object) -> None:
-        self.state = torch.get_rng_state()
-        torch.set_rng_state(self.outside)
+        self._swap()
+
+    def _swap(self) -> None:
+        for module, state in self.states.items():
+            self.states[module] = module.get_rng_state()
+            module.set_rng_state(state)
 
 
 @contextmanager

@@ -91,7 +91,7 @@ class DQNTrainer(Trainer):
 
         sample = take_sample(envs)
         identity = dqn_setup.identify(envs, sample, self.settings)
-        self._random = OwnTorchRandom(self.settings.seed)
+        self._random = OwnTorchRandom(self.settings.seed, self.device)
         with self._random:
             q_network = dqn_setup.new_network(identity, network, sample, self.settings, self.device)
         identity["network"] = layer_shapes(q_network) if network else None
