@@ -10,12 +10,16 @@ from typing import Any
 
 @contextmanager
 def torch_seeded(seed: int) -> Iterator[None]:
-    """If torch is here already, its generator is put back afterwards. If not, it is seeded as it is imported."""
+    """If torch is here already, its generators are put back afterwards. If not, it is seeded as it is imported."""
     if "torch" in sys.modules:
         torch = sys.modules["torch"]
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
+        states = {module: module.get_rng_state() for module in _streams_in_use(torch)}
+        torch.manual_seed(seed)  # on every device
+        try:
             yield
+        finally:
+            for module, state in states.items():
+                module.set_rng_state(state)
         return
     finder = _SeedOnImport(seed)
     sys.meta_path.insert(0, finder)
@@ -23,6 +27,16 @@ def torch_seeded(seed: int) -> Iterator[None]:
         yield
     finally:
         sys.meta_path.remove(finder)
+
+
+def _streams_in_use(torch: Any) -> list[Any]:
+    """The modules that keep them. Asking for CUDA's before it has been used would start it, which takes seconds."""
+    modules = [torch.random]
+    if torch.cuda.is_initialized():
+        modules.append(torch.cuda)
+    if torch.backends.mps.is_available():
+        modules.append(torch.mps)
+    return modules
 
 
 class _SeedOnImport:
