@@ -12,6 +12,7 @@ from retro_gamer._support.errors import RetroGamerError
 CPU = torch.device("cpu")
 WIDE_BATCH = 2048
 TRAINING_GIGABYTES = 1.25  # the most that the replay buffer keeps on a GPU, and room to work
+MAKE_ROOM = "Shut down the other kernels and programs that use the GPU."
 
 
 def accelerators() -> list[str]:
@@ -27,9 +28,14 @@ def why_unusable(name: str, gigabytes: float = 0) -> str | None:
         torch.empty(int(gigabytes * 2**30), dtype=torch.uint8, device=name)
         torch.get_device_module(name).empty_cache()
     except Exception as error:  # its type depends on the fault, and on torch's version
-        first_line = str(error).strip().partition("\n")[0]
-        return first_line.partition(". ")[0].removesuffix(".") or type(error).__name__
+        return _first_sentence(error)
     return None
+
+
+def _first_sentence(error: Exception) -> str:
+    """The rest is advice for people who debug torch."""
+    first_line = str(error).strip().partition("\n")[0]
+    return first_line.partition(". ")[0].removesuffix(".") or type(error).__name__
 
 
 def best_device(gigabytes: float = TRAINING_GIGABYTES) -> tuple[torch.device, str]:
@@ -77,7 +83,7 @@ def _require_usable(name: str) -> None:
 def how_to_mend(problem: str) -> str:
     """For what why_unusable said."""
     if "memory" in problem or "ALLOC_FAILED" in problem or "busy" in problem:
-        return "Shut down the other kernels and programs that use the GPU."
+        return MAKE_ROOM
     return "Restart the kernel. If it fails again, install a build of torch that suits this GPU, from pytorch.org."
 
 
@@ -106,13 +112,27 @@ class OwnTorchRandom:
 
 
 @contextmanager
+def explaining_a_full_gpu() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if "out of memory" not in str(error):  # only CUDA has a type of error for it
+            raise
+        raise RetroGamerError(
+            "The GPU ran out of memory.",
+            f"torch said: {_first_sentence(error)}.",
+            f'{MAKE_ROOM} Or use a smaller replay_size or batch_size, or the device "cpu".',
+        ) from error
+
+
+@contextmanager
 def tuned(threads: int) -> Iterator[None]:
     """Adam's averages for idle weights decay into denormal numbers, which a CPU is very slow at: flush them to 0."""
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     try:
-        with torch.enable_grad():
+        with torch.enable_grad(), explaining_a_full_gpu():
             yield
     finally:
         torch.set_flush_denormal(False)

@@ -20,6 +20,7 @@ from retro_gamer.learners.settings import Settings
 from retro_gamer.learners.sparse import is_mostly_zeros
 from retro_gamer.learners.stores import BYTES_PER_NON_ZERO, CPU_BYTES, GPU_BYTES, DenseStore, SparseStore, Store
 from retro_gamer.training import scales, setting_checks
+from retro_gamer.training.devices import explaining_a_full_gpu
 from retro_gamer.training.own_parts import NETWORK_EXAMPLE, MakeNetwork, layer_shapes, own_network
 from retro_gamer.training.sample import Sample, fingerprints, take_sample
 
@@ -132,7 +133,8 @@ def new_buffer(sample: Sample, settings: Settings, device: torch.device, dense: 
     else:
         memory = CPU_BYTES if device.type == "cpu" else GPU_BYTES
         how_many_fit = max(settings.least_capacity, memory // example.nbytes)
-        store = DenseStore(example, min(settings.capacity, how_many_fit), device)
+        with explaining_a_full_gpu():
+            store = DenseStore(example, min(settings.capacity, how_many_fit), device)
     return ReplayBuffer(store, settings, device)
 
 
