@@ -1,7 +1,7 @@
 """Choose where the network runs, and set torch up for training."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from types import ModuleType
 
 import torch
@@ -109,6 +109,13 @@ class OwnTorchRandom:
         for module, state in self.states.items():
             self.states[module] = module.get_rng_state()
             module.set_rng_state(state)
+
+
+def making_tensors_on(device: torch.device) -> AbstractContextManager[object]:
+    """Inside `with`, a tensor that names no device is made there. That slows every call, so it is done only if needed."""
+    if torch.empty(0).device == device:
+        return nullcontext()
+    return device
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from retro_gamer._support.errors import RetroGamerError, describe
 from retro_gamer.learners.dqn import Explore, Loss
 from retro_gamer.learners.replay import Batch
+from retro_gamer.training.devices import making_tensors_on
 
 MakeNetwork = Callable[[int, int], nn.Module]  # (inputs, actions) -> a network
 NETWORK_EXAMPLE = "network=lambda inputs, actions: torch.nn.Linear(inputs, actions)"
@@ -63,7 +64,9 @@ def layer_shapes(network: nn.Module) -> dict[str, list[int]]:
 
 def own_loss(loss: Loss) -> Loss:
     def checked(batch: Batch, network: nn.Module, target_network: nn.Module) -> Tensor:
-        result = loss(_as_in_lesson_5(batch, target_network), network, target_network)
+        batch = _as_in_lesson_5(batch, target_network)
+        with making_tensors_on(batch.rewards.device):  # it was written on a CPU, and may name no device
+            result = loss(batch, network, target_network)
         if not isinstance(result, Tensor) or result.numel() != 1:
             raise RetroGamerError(
                 "Your loss did not return one number.",
