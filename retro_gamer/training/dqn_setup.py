@@ -20,7 +20,7 @@ from retro_gamer.learners.settings import Settings
 from retro_gamer.learners.sparse import is_mostly_zeros
 from retro_gamer.learners.stores import BYTES_PER_NON_ZERO, CPU_BYTES, GPU_BYTES, DenseStore, SparseStore, Store
 from retro_gamer.training import scales, setting_checks
-from retro_gamer.training.devices import explaining_a_full_gpu
+from retro_gamer.training.devices import CPU, explaining_a_full_gpu, making_tensors_on
 from retro_gamer.training.own_parts import NETWORK_EXAMPLE, MakeNetwork, layer_shapes, own_network
 from retro_gamer.training.sample import Sample, fingerprints, take_sample
 
@@ -73,12 +73,13 @@ def identify(envs: VectorEnv, sample: Sample, settings: Settings) -> dict[str, A
 
 
 def build_network(identity: dict[str, Any], make_network: MakeNetwork | None) -> nn.Module:
-    """Of the right shape, ready to take saved weights."""
+    """Of the right shape, on the CPU, ready to take saved weights."""
     inputs = identity["observation_length"]
     actions = len(identity["actions"])
-    if make_network:
-        return own_network(make_network, inputs, actions)
-    return QNetwork(inputs, identity["board"], identity["spatial"], identity["hidden_sizes"], actions)
+    with making_tensors_on(CPU):
+        if make_network:
+            return own_network(make_network, inputs, actions)
+        return QNetwork(inputs, identity["board"], identity["spatial"], identity["hidden_sizes"], actions)
 
 
 def new_network(

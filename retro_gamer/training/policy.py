@@ -128,5 +128,5 @@ class TrainedPolicy:
                 f"It was trained on {length} numbers, and the observation now has shape {row.shape}.",
                 "Put the observation function back as it was, or train again with --fresh.",
             )
-        values = self.network(torch.tensor(row[None], dtype=torch.float32))[0]
+        values = self.network(torch.tensor(row[None], dtype=torch.float32, device="cpu"))[0]
         return (values * self.network.get_buffer("reward_scale")).numpy()
