@@ -60,7 +60,7 @@ class FirstLayer(nn.Module):
         elif self.skips_zeros and inputs.ndim == 2 and not inputs.requires_grad:
             starts, columns, values = find_non_zeros(inputs.numpy())
         else:
-            return nn.functional.linear(inputs * scale, self.weight.T, self.bias)
+            return (inputs * scale) @ self.weight + self.bias  # not linear(): some torches get weight.T wrong on MPS
         scaled_values = values * scale.numpy()[columns]
         return _SparseProduct.apply(self.weight, starts, columns, scaled_values) + self.bias
 
