@@ -96,7 +96,8 @@ class Filters(nn.Module):
         self.outputs = self(empty_board).shape[1]
 
     def forward(self, boards: Tensor) -> Tensor:
-        boards = boards.contiguous(memory_format=torch.channels_last)  # the same numbers, in a quicker order
+        if boards.is_cpu:
+            boards = boards.contiguous(memory_format=torch.channels_last)  # the same numbers, in a quicker order
         near = self.near(boards).relu_()
         where = self.far(near).relu_().flatten(1)
         anywhere = nn.functional.adaptive_max_pool2d(near, 1).flatten(1)  # each filter's strongest match
