@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from retro_gamer import GameEnvironment, RetroGamerError, propose
-from retro_gamer.environments.metadata import NoTable
+from retro_gamer.environments.loading.project import NoTable
 
 COUNT = click.IntRange(min=1)
 SEED = click.IntRange(0, 2**32 - 1)

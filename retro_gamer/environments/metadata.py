@@ -2,7 +2,6 @@
 
 import os
 import sysconfig
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -13,14 +12,9 @@ from retro_gamer.environments.engine import Factory, keystrokes
 from retro_gamer.environments.loading.finding import GAMES, default_factory, find_game
 from retro_gamer.environments.loading.functions import load_function
 from retro_gamer.environments.loading.program import Program
+from retro_gamer.environments.loading.project import KEYWORDS, NoTable, find_table
 
-_EXAMPLE = '[tool.retro-gamer]\nactions = ["KEY_LEFT", "KEY_RIGHT"]\nreward = "score"'
-_KEYWORDS = {"actions": 'actions=["KEY_LEFT", "KEY_RIGHT"]', "reward": 'reward="score"'}
 _NEEDED_FOR = {"actions": "which keys an agent may press", "reward": "which key of game.state is the score"}
-
-
-class NoTable(RetroGamerError):
-    """The game does not describe itself."""
 
 
 @dataclass
@@ -108,7 +102,7 @@ class GameMetadata:
                 raise RetroGamerError(
                     f"The game's description has no `{key}`.",
                     f"That says {_NEEDED_FOR[key]}.",
-                    f"Give GameEnvironment.load the game's own, in the form {_KEYWORDS[key]}.{or_in_table}",
+                    f"Give GameEnvironment.load the game's own, in the form {KEYWORDS[key]}.{or_in_table}",
                 )
         metadata = cls(**table, folder=folder)
         if metadata.factory == "create_game":
@@ -146,30 +140,4 @@ def _distinct_strings(items: object) -> bool:
         isinstance(items, list | tuple)
         and all(isinstance(item, str) for item in items)
         and 0 < len(items) == len(set(items))
-    )
-
-
-def find_table(folder: Path, module: str) -> tuple[Path, dict[str, Any]]:
-    """Look beside the game and, for a package, up to its project's folder (past src/)."""
-    depth = module.count(".") + 2 if (folder / "__init__.py").exists() else 0
-    seen: list[str] = []
-    for path in (place / "pyproject.toml" for place in [folder, *folder.parents[:depth]]):
-        if not path.is_file():
-            continue
-        try:
-            tools = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("tool", {})
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise RetroGamerError(
-                f"{path} is not valid TOML.",
-                f"{error}.",
-                f"Save it as UTF-8, and check that plain quotes and brackets come in pairs, as in:\n\n{_EXAMPLE}",
-            ) from error
-        if isinstance(tools, dict) and isinstance(tools.get("retro-gamer"), dict):
-            return path, tools["retro-gamer"]
-        seen += [f"[tool.{name}]" for name in tools] if isinstance(tools, dict) else []
-    raise NoTable(
-        "The game has no [tool.retro-gamer] table.",
-        f"No pyproject.toml in {folder} has one." + (f" The tables there are {', '.join(seen)}." if seen else ""),
-        f"Give GameEnvironment.load the game's own keys and score, as in {', '.join(_KEYWORDS.values())}. "
-        "Or run `retro-gamer init` on the game, in a terminal, to write a table.",
     )

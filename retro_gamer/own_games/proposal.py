@@ -15,7 +15,8 @@ import tomlkit
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import write_atomically
 from retro_gamer.environments.loading.finding import default_factory, find_game
-from retro_gamer.environments.metadata import GameMetadata, NoTable, find_table
+from retro_gamer.environments.loading.project import NoTable, find_table
+from retro_gamer.environments.metadata import GameMetadata
 from retro_gamer.own_games.survey import LONGEST_GAME, Survey
 
 SCORES = ("reward", "score", "point", "coin", "gold", "kill", "eaten", "caught", "collected", "money", "level")
