@@ -22,7 +22,9 @@ BASELINES = GAMES / "tower" / "baselines.json"
 
 def _load(actions: Iterable[Sequence[int]], **changes: Any) -> GameEnvironment:
     keys = dict.fromkeys(keys_for(_checked(action)) for action in actions)
-    return GameEnvironment.load("tower", actions=list(filter(None, keys)), press_nothing=None in keys, **changes)
+    return GameEnvironment.load(
+        "retro_gamer.games.tower", actions=list(filter(None, keys)), press_nothing=None in keys, **changes
+    )
 
 
 def _checked(action: Any) -> Sequence[int]:

@@ -20,7 +20,7 @@ def load(game: str) -> GameEnvironment:
     try:
         return GameEnvironment.load(game)
     except NoTable as missing:
-        click.echo(f"{missing.heading} {missing.explanation} Working one out; `retro-gamer init` would save it.\n")
+        click.echo(f"{missing.heading} {missing.explanation} Working one out, as `retro-gamer init` would.\n")
         proposal = propose(game)
         click.echo(f"{proposal}\n")
         return GameEnvironment(proposal.metadata.load_factory(), proposal.metadata)

@@ -21,7 +21,9 @@ def init(game: str, answers: tuple[str, ...], dry_run: bool) -> None:
     """Play a game at random, and write its [tool.retro-gamer] table. Keys that are there already are kept."""
     proposal = propose(game, answers)
     click.echo(f"{proposal}\n")
-    if dry_run or not proposal.table:
+    if proposal.obstacle:
+        click.echo(f"{proposal.obstacle}\n")
+    if dry_run or proposal.obstacle or not proposal.table:
         click.echo(f"{proposal.path} has not been changed.")
         return
     proposal.write()

@@ -9,10 +9,10 @@ from typing import Any
 
 from retro_gamer._support.errors import RetroGamerError, did_you_mean, refuse_unknown
 from retro_gamer.environments.engine import Factory, keystrokes
-from retro_gamer.environments.loading.finding import GAMES, default_factory, find_game
+from retro_gamer.environments.loading.finding import GAMES, find_game
 from retro_gamer.environments.loading.functions import load_function
 from retro_gamer.environments.loading.program import Program
-from retro_gamer.environments.loading.project import KEYWORDS, NoTable, find_table
+from retro_gamer.environments.loading.project import KEYWORDS
 
 _NEEDED_FOR = {"actions": "which keys an agent may press", "reward": "which key of game.state is the score"}
 
@@ -80,14 +80,11 @@ class GameMetadata:
         """
         known = [key.name for key in fields(cls) if key.name != "folder"]
         refuse_unknown(changes, known)
-        folder, module = find_game(game)
-        try:
-            path, table = find_table(folder, module)
-        except NoTable:
-            if changes.keys().isdisjoint(["actions", "reward"]):
-                raise
-            path = folder / "pyproject.toml"
-            table = {}
+        found = find_game(game)
+        if found.no_table and changes.keys().isdisjoint(["actions", "reward"]):
+            raise found.no_table
+        path = found.path
+        table = found.table
         table = table | {"reward_function": None} | changes if "reward" in changes else table | changes
         for key in table:
             if key not in known:
@@ -104,20 +101,8 @@ class GameMetadata:
                     f"That says {_NEEDED_FOR[key]}.",
                     f"Give GameEnvironment.load the game's own, in the form {KEYWORDS[key]}.{or_in_table}",
                 )
-        metadata = cls(**table, folder=folder)
-        if metadata.factory == "create_game":
-            metadata.factory = default_factory(folder, module)
-        elif metadata.factory.isidentifier():
-            metadata.factory = f"{module}:{metadata.factory}"
-        elif metadata.factory.endswith(".py"):
-            metadata.folder = path.parent
-            script = Path(game).resolve()
-            if script.suffix == ".py" and script != path.parent / metadata.factory:
-                raise RetroGamerError(
-                    f"The table describes {metadata.factory}, not {script.name}.",
-                    f"A folder has one table, and `factory` in {path} says which game it is for.",
-                    "Give each game a folder of its own, or change `factory`.",
-                )
+        metadata = cls(**table)
+        metadata.factory, metadata.folder = found.resolve(metadata.factory)
         return metadata
 
     def load_factory(self) -> Factory:

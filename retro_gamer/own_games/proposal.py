@@ -14,8 +14,7 @@ import tomlkit
 
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import write_atomically
-from retro_gamer.environments.loading.finding import default_factory, find_game
-from retro_gamer.environments.loading.project import NoTable, find_table
+from retro_gamer.environments.loading.finding import AnotherGamesTable, find_game
 from retro_gamer.environments.metadata import GameMetadata
 from retro_gamer.own_games.survey import LONGEST_GAME, Survey
 
@@ -40,6 +39,8 @@ class Proposal:
     table: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    folder: Path | None = None  # where the factory is
+    obstacle: RetroGamerError | None = None  # why it cannot be written
 
     def __repr__(self) -> str:
         table = tomlkit.dumps({"tool": {"retro-gamer": self.existing | self.table}})
@@ -59,10 +60,15 @@ class Proposal:
 
     @property
     def metadata(self) -> GameMetadata:
-        return GameMetadata(**self.existing | self.table, folder=self.path.parent)
+        metadata = GameMetadata(**self.existing | self.table)
+        is_script = metadata.factory.endswith(".py")
+        metadata.folder = self.path.parent if is_script else self.folder
+        return metadata
 
     def write(self) -> None:
         """Add the new keys, and leave everything else in the file as it is."""
+        if self.obstacle:
+            raise self.obstacle
         content = self.path.read_bytes() if self.path.exists() else b""
         document = tomlkit.parse(content.decode("utf-8-sig"))
         if "tool" not in document:
@@ -78,27 +84,19 @@ class Proposal:
 
 def propose(game: str | os.PathLike[str], answers: Sequence[str] = ()) -> Proposal:
     """Play a game at random and describe it. `answers` reply to its input() questions. Nothing is written."""
-    folder, module = find_game(game)
-    try:
-        path, existing = find_table(folder, module)
-    except NoTable:
-        path = folder / "pyproject.toml"
-        existing = {}
-    factory = default_factory(folder, module)
+    found = find_game(game)
+    existing = found.table
+    factory, folder = found.resolve(existing.get("factory", "create_game"))
+    described = GameMetadata([" "], "?", factory=factory, answers=answers or existing.get("answers", ()), folder=folder)
+    survey = Survey(described.load_factory(), folder, existing.get("turns_per_step"))
+    is_script = factory.endswith(".py")
     table: dict[str, Any] = {
-        "factory": (folder / factory).relative_to(path.parent).as_posix() if factory.endswith(".py") else factory
+        "factory": (folder / factory).relative_to(found.path.parent).as_posix() if is_script else factory
     }
     table |= {"answers": list(answers)} if answers else {}
-    known = table | {
-        key: existing[key] for key in ("factory", "answers") if key in existing and not (key == "answers" and answers)
-    }
-    if known["factory"].isidentifier():
-        known["factory"] = f"{module}:{known['factory']}"
-    create_game = GameMetadata(
-        [" "], "?", folder=path.parent if known["factory"].endswith(".py") else folder, **known
-    ).load_factory()
-    survey = Survey(create_game, folder, existing.get("turns_per_step"))
-    proposal = Proposal(os.fspath(game), path, existing, table)
+    proposal = Proposal(os.fspath(game), found.path, existing, table, folder=folder)
+    if isinstance(found.no_table, AnotherGamesTable):
+        proposal.obstacle = found.no_table
     proposal.notes.append(f"Played {survey.games} games at random, {survey.steps:,} steps in all.")
     for describe in (_keys, _reward, _board, _endings):
         describe(survey, proposal)

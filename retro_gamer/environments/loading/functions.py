@@ -45,7 +45,7 @@ def load_function(
         )
     top = module_name.partition(".")[0]
     try:
-        if modules and modules.files.root_of(top):
+        if modules and modules.files.root_of(module_name):
             found: Any = modules.get(module_name)
         else:
             own = [] if folder is None or modules or top in sys.modules else [folder]

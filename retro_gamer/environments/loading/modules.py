@@ -8,6 +8,7 @@ import builtins
 import sys
 from collections.abc import Sequence
 from contextlib import chdir
+from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -22,25 +23,42 @@ class Files:
 
     def __init__(self, *folders: Path) -> None:
         self.folders = folders
-        self.roots: dict[str, Path | None] = {}
-        self.codes: dict[Path, CodeType | None] = {}
+        self.root_of = cache(self._root_of)
+        self.code = cache(_code)
 
-    def root_of(self, name: str) -> Path | None:
-        """The folder that holds this top-level module, if it is one of the game's."""
-        if name not in self.roots:
-            places = [*self.folders, *(f.parent for f in self.folders if f.name == name and is_package(f))]
-            ours = (p for p in places if (p / f"{name}.py").is_file() or any((p / name).glob("*.py")))
-            self.roots[name] = None if name in NEVER_THE_GAMES else next(ours, None)
-        return self.roots[name]
+    def _root_of(self, name: str) -> Path | None:
+        """The folder to import this from, if it is one of the game's.
 
-    def code(self, path: Path) -> CodeType | None:
-        """`path` has no .py. A folder with no __init__.py is an empty module."""
-        if path not in self.codes:
-            file = path / "__init__.py" if is_package(path) else path.with_name(f"{path.name}.py")
-            source = file.read_bytes() if file.is_file() else b"" if path.is_dir() else None
-            file = file if file.is_file() else path / "__init__.py"
-            self.codes[path] = None if source is None else compile(source, file, "exec", dont_inherit=True)
-        return self.codes[path]
+        Both snake/ and snake/snake.py may be called `snake`. The first folder wins, as on Python's path, unless only a
+        later one has the rest of a dotted name.
+        """
+        top, *rest = name.split(".")
+        if top in NEVER_THE_GAMES:
+            return None
+        above = [folder.parent for folder in self.folders if folder.name == top and (rest or is_package(folder))]
+        whole = (place for place in [*self.folders, *above] if _holds(place, top, *rest))
+        partly = (place for place in self.folders if _holds(place, top))
+        return next(whole, None) or next(partly, None)
+
+
+def _holds(folder: Path, top: str, *rest: str) -> bool:
+    """A folder with no __init__.py is a module too, though it hides none of Python's."""
+    if top in sys.stdlib_module_names and not _file_of(folder / top):
+        return False
+    path = folder.joinpath(top, *rest)
+    return bool(_file_of(path)) or any(path.glob("*.py"))
+
+
+def _file_of(path: Path) -> Path | None:
+    """`path` is a module's, with no .py, or a script's."""
+    files = [path] if path.suffix == ".py" else [path / "__init__.py", path.with_name(f"{path.name}.py")]
+    return next((file for file in files if file.is_file()), None)
+
+
+def _code(path: Path) -> CodeType | None:
+    if file := _file_of(path):
+        return compile(file.read_bytes(), file, "exec", dont_inherit=True)
+    return compile("", path / "__init__.py", "exec") if path.is_dir() else None
 
 
 def is_package(folder: Path) -> bool:
@@ -60,30 +78,38 @@ class Modules:
     def get(self, name: str) -> ModuleType:
         return self.import_(name, fromlist=["__name__"])
 
-    def load(self, path: Path, as_main: bool = False) -> ModuleType:
-        if path in self.loaded and not as_main:
-            return self.loaded[path]
-        if (code := self.files.code(path)) is None:
-            raise ModuleNotFoundError(f"No module named {path.name!r}", name=path.name)
-        module = ModuleType("__main__" if as_main else f"_game.{path.name}")
-        vars(module).update(__file__=code.co_filename, __builtins__=self.built_ins)
-        if not as_main:
-            self.loaded[path] = sys.modules[module.__name__] = module  # dataclasses look a class's module up by name
+    def load(self, path: Path) -> ModuleType:
+        if path not in self.loaded:
+            module = self.loaded[path] = ModuleType(f"_game.{path.name}")
+            sys.modules[module.__name__] = module  # dataclasses look a class's module up by name
+            try:
+                self._execute(path, module)
+            except Exception:
+                del self.loaded[path]
+                raise
+        return self.loaded[path]
+
+    def run(self, script: Path) -> ModuleType:
+        module = ModuleType("__main__")
         try:
-            exec(code, vars(module))
-        except Exception:
-            self.loaded.pop(path, None)
-            raise
-        finally:
-            if as_main:
-                self.loaded.setdefault(path, module)  # a later import must not start the game again
+            self._execute(script, module)
+        finally:  # a later import must not start the game again
+            path = script.with_suffix("")
+            self.loaded.setdefault(script if path.is_dir() else path, module)
         return module
+
+    def _execute(self, path: Path, module: ModuleType) -> None:
+        code = self.files.code(path)
+        if code is None:
+            raise ModuleNotFoundError(f"No module named {path.name!r}", name=path.name)
+        vars(module).update(__file__=code.co_filename, __builtins__=self.built_ins)
+        exec(code, vars(module))
 
     def import_(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
     ) -> ModuleType:
         parts = name.split(".") if name else []
-        path = Path(globals["__file__"]).parents[level - 1] if level else self.files.root_of(parts[0])
+        path = Path(globals["__file__"]).parents[level - 1] if level else self.files.root_of(name)
         if path is None:
             if name in sys.modules:
                 return builtins.__import__(name, globals, locals, fromlist)

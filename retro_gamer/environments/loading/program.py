@@ -13,6 +13,7 @@ from retro_gamer._support.errors import RetroGamerError, did_you_mean
 from retro_gamer._support.guard import NeverFinished, call_with_time_limit
 from retro_gamer.environments.loading.functions import load_function
 from retro_gamer.environments.loading.modules import Files, Modules
+from retro_gamer.environments.loading.scripts import HOW_TO_START, Script, games_in, script_of
 from retro_gamer.environments.loading.surroundings import BUILT_INS, Stop, Surroundings
 
 START_SECONDS = 8
@@ -36,9 +37,15 @@ class Program:
                 f"There is no such file in {folder}.",
                 f"{did_you_mean(reference, (path.name for path in folder.glob('*.py')))}Correct `factory`.",
             )
-        self.files = Files(*([self.script.parent] if self.script else []), folder, folder / "src")
+        self.files = Files(*self._import_path())
         self.shared: Modules | None = None
         self.has_started = False
+
+    def _import_path(self) -> list[Path]:
+        if self.script:
+            return [self.script.parent, self.folder, self.folder / "src"]
+        script = script_of(self.reference.partition(":")[0].strip(), self.folder)
+        return [self.folder, self.folder / "src", *([script.file.parent] if script else [])]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Program, (self.reference, self.folder, self.answers)
@@ -48,10 +55,13 @@ class Program:
         surroundings = Surroundings(self.folder, self.answers)
         handlers = logging.root.handlers[:]
         made = None
+        ran_out = False
         try:
-            with surroundings, chdir(self.folder), suppress(SystemExit, NeverFinished):
+            with surroundings, chdir(self.folder), suppress(SystemExit):
                 start = partial(self._start, modules)
                 made = start() if self.has_started else call_with_time_limit(start, START_SECONDS)
+        except NeverFinished:
+            ran_out = True
         except Exception:
             if surroundings.game is None and surroundings.unanswered is None:  # else it is only what came afterwards
                 raise
@@ -62,11 +72,7 @@ class Program:
         if surroundings.game is None and surroundings.unanswered is not None:
             raise self._needs_answers(surroundings.unanswered)
         if game is None:
-            raise RetroGamerError(
-                f"{self.reference} did not start a game.",
-                f"It ended, or ran for {START_SECONDS} seconds, without calling play() on a retro Game or returning one.",
-                'Name the script that you run to play, as factory="play.py". If it asks questions, check the `answers`.',
-            )
+            raise self._did_not_start(ran_out)
         if isinstance(game, Game):
             self.has_started = True
             surroundings.unanswered = None
@@ -78,7 +84,7 @@ class Program:
     def _start(self, modules: Modules) -> Any:
         if self.script is None:
             return load_function(self.reference, "factory", self.folder, modules)()
-        names = vars(modules.load(self.script.with_suffix(""), as_main=True))
+        names = vars(modules.run(self.script))
         games = [value for value in names.values() if isinstance(value, Game)]
         entry = next((names[name] for name in ENTRY_POINTS if callable(names.get(name))), None)
         return games[0] if games else entry and entry()
@@ -91,6 +97,25 @@ class Program:
             if surroundings.unanswered is not None and game.playing:
                 raise self._needs_answers(surroundings.unanswered) from None
             raise
+
+    def _did_not_start(self, ran_out: bool) -> RetroGamerError:
+        heading = f"{self.reference} did not start a game."
+        if ran_out:
+            return RetroGamerError(
+                heading,
+                f"It ran for {START_SECONDS} seconds without calling play() on a retro Game.",
+                "Look for a loop before play() that never ends, or that waits for a key.",
+            )
+        starters = [script.name for script in games_in(self.folder) if script.calls_play]
+        if starters and self.script and self.reference not in starters:
+            fix = f"Name the script that you run to play: it may be {starters[0]}."
+        else:
+            fix = f"{HOW_TO_START} Check that they are there, and that they run. If it asks questions, check the `answers`."
+        if self.script is None:
+            return RetroGamerError(heading, "It neither returned a retro Game nor called play() on one.", fix)
+        if Script(self.script, self.folder).builds_game:
+            return RetroGamerError(heading, "It has Game(...) in it, but it ended without calling play() on one.", fix)
+        return RetroGamerError(heading, "It never builds a retro Game, and it ended without calling play().", fix)
 
     def _needs_answers(self, question: str) -> RetroGamerError:
         return RetroGamerError(
