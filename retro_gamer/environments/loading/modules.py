@@ -14,6 +14,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from retro_gamer.environments.loading.classes import build_class
+from retro_gamer.environments.loading.surroundings import outside_the_game
 
 NEVER_THE_GAMES = {"retro", "retro_gamer", *sys.builtin_module_names}
 
@@ -113,8 +114,7 @@ class Modules:
         if path is None:
             if name in sys.modules:
                 return builtins.__import__(name, globals, locals, fromlist)
-            with chdir(self.outside):  # a library must not find the game's files
-                return builtins.__import__(name, globals, locals, fromlist)
+            return outside_the_game(self._import_library, name, fromlist)
         chain = [] if parts else [self.load(path)]
         for part in parts:
             module = self.load(path := path / part)
@@ -125,3 +125,7 @@ class Modules:
             if not hasattr(chain[-1], item) and self.files.code(path / item):
                 setattr(chain[-1], item, self.load(path / item))
         return chain[-1] if fromlist else chain[0]
+
+    def _import_library(self, name: str, fromlist: Sequence[str]) -> ModuleType:
+        with chdir(self.outside):  # it must not find the game's files
+            return builtins.__import__(name, fromlist=fromlist)

@@ -1,6 +1,5 @@
 """A factory for a game that was written to be played, not imported."""
 
-import logging
 from collections.abc import Callable, Sequence
 from contextlib import chdir, suppress
 from functools import partial
@@ -39,6 +38,7 @@ class Program:
             )
         self.files = Files(*self._import_path())
         self.shared: Modules | None = None
+        self.can_share = False
         self.has_started = False
 
     def _import_path(self) -> list[Path]:
@@ -53,21 +53,17 @@ class Program:
     def __call__(self) -> Any:
         modules = self.shared or Modules(self.files, BUILT_INS)
         surroundings = Surroundings(self.folder, self.answers)
-        handlers = logging.root.handlers[:]
         made = None
         ran_out = False
         try:
-            with surroundings, chdir(self.folder), suppress(SystemExit):
-                start = partial(self._start, modules)
+            with chdir(self.folder), surroundings, suppress(SystemExit):
+                start = partial(self._start, modules, surroundings)
                 made = start() if self.has_started else call_with_time_limit(start, START_SECONDS)
         except NeverFinished:
             ran_out = True
         except Exception:
             if surroundings.game is None and surroundings.unanswered is None:  # else it is only what came afterwards
                 raise
-        finally:
-            if logging.root.handlers != handlers:  # the game set up a log: drop it, so that ours does not go there
-                logging.root.handlers[:] = handlers or [logging.NullHandler()]
         game = surroundings.game or made
         if surroundings.game is None and surroundings.unanswered is not None:
             raise self._needs_answers(surroundings.unanswered)
@@ -76,14 +72,16 @@ class Program:
         if isinstance(game, Game):
             self.has_started = True
             surroundings.unanswered = None
-            self.shared = None if surroundings.game or self.script else modules
+            self.shared = modules if self.can_share and not surroundings.game else None
             game._modules = modules
             game.step = partial(self._step, surroundings, game, game.step)
         return game
 
-    def _start(self, modules: Modules) -> Any:
+    def _start(self, modules: Modules, surroundings: Surroundings) -> Any:
         if self.script is None:
-            return load_function(self.reference, "factory", self.folder, modules)()
+            create_game = load_function(self.reference, "factory", self.folder, modules)
+            self.can_share = not surroundings.disk.copied  # a file that it opened is this game's alone
+            return create_game()
         names = vars(modules.run(self.script))
         games = [value for value in names.values() if isinstance(value, Game)]
         entry = next((names[name] for name in ENTRY_POINTS if callable(names.get(name))), None)

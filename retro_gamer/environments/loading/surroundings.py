@@ -1,13 +1,14 @@
-"""What a game's code meets in place of a terminal, a person and a disk."""
+"""What a game's code meets in place of a terminal, a person, a clock and a disk."""
 
 import builtins
+import importlib
 import io
-import os
+import logging
 import random
 import sys
-import time
-from collections.abc import Callable, Sequence
-from contextvars import ContextVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from contextvars import Context, ContextVar
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,10 @@ from typing import Any
 from retro.game import Game
 
 from retro_gamer._support.guard import Discard
+from retro_gamer.environments.loading.disk import Disk
+from retro_gamer.environments.loading.file_functions import FILE_FUNCTIONS
 
-LARGEST_FILE = 2**20
+Function = Callable[..., Any]
 _CURRENT: ContextVar["Surroundings | None"] = ContextVar("surroundings", default=None)
 
 
@@ -24,106 +27,116 @@ class Stop(SystemExit):
     """Ends the game's program early. An `except Exception` in the game does not catch it."""
 
 
-class _KeptInMemory(io.BytesIO):
-    def write(self, content: Any) -> int:
-        return super().write(content) if self.tell() < LARGEST_FILE else len(content)
-
-    def close(self) -> None:
-        """The game may open it again."""
-
-
 class Surroundings:
     """Inside `with`, nothing is printed or waited for, `answers` reply to input(), and play() hands the game over.
 
-    Files are read from the game's folder. What the game writes is kept in memory until that game is over, so
-    training never touches its logs or its high scores.
+    Each game has a Disk of its own, so training never touches its logs or its high scores.
     """
 
     def __init__(self, folder: Path, answers: Sequence[str]) -> None:
-        self.folder = folder
+        self.disk = Disk(folder)
         self.answers = iter(answers)
-        self.written = dict[str, _KeptInMemory]()
         self.game: Game = None
         self.unanswered: str | None = None
 
     def __enter__(self) -> None:
         self.token = _CURRENT.set(self)
-        self.before = [getattr(owner, name) for owner, name, _ in _REPLACED]
-        for owner, name, replacement in _REPLACED:
-            setattr(owner, name, replacement)
+        self.before = [(names, name, names[name]) for names, name, _ in _IN_MODULES]
+        self.methods_before = Game.play, logging.Logger.addHandler
+        _put(_IN_MODULES, _PLAY, _ADD_HANDLER)
 
     def __exit__(self, *exception: object) -> None:
-        for (owner, name, _), original in zip(_REPLACED, self.before, strict=True):
-            setattr(owner, name, original)
+        _put(self.before, *self.methods_before)
         _CURRENT.reset(self.token)
 
-    def play(self, game: Game, *arguments: Any, **options: Any) -> None:
+    def play(self, real: Function, game: Game, *arguments: Any, **options: Any) -> None:
         self.game = self.game or game
         raise Stop
 
-    def input(self, prompt: object = "") -> str:
+    def input(self, real: Function, prompt: object = "") -> str:
         if (answer := next(self.answers, None)) is None:
             self.unanswered = str(prompt) if self.unanswered is None else self.unanswered
             raise Stop
         return answer
 
-    def open(
-        self, file: Any, mode: str = "r", buffering: int = -1, encoding: Any = None, *more: Any, **options: Any
-    ) -> Any:
-        if isinstance(file, int):
-            return _REAL_OPEN(file, mode, buffering, encoding, *more, **options)
-        path = os.path.normpath(self.folder / os.fsdecode(file))
-        if path not in self.written and not set(mode) & set("wax+"):
-            return _REAL_OPEN(path, mode, buffering, encoding, *more, **options)
-        if "w" in mode or path not in self.written:
-            self.written[path] = _KeptInMemory()
-            if "r" in mode:
-                with _REAL_OPEN(path, "rb") as original:
-                    self.written[path].write(original.read(LARGEST_FILE))
-        (content := self.written[path]).seek(0, os.SEEK_END if "a" in mode else os.SEEK_SET)
-        return content if "b" in mode else io.TextIOWrapper(content, encoding or "utf-8", write_through=True)
-
-    def seed(self, a: Any = None, version: int = 2) -> None:
+    def seed(self, real: Function, a: Any = None, version: int = 2) -> None:
         """A bare random.seed() would undo ours."""
         if a is not None:
-            _REAL_SEED(a, version)
+            real(a, version)
 
-    def skip(self, *arguments: Any) -> int:
+    def skip(self, real: Function, *arguments: Any, **options: Any) -> int:
         return 0
+
+    def never_call(self, real: Function, function: Function, *arguments: Any, **options: Any) -> Function:
+        return function
+
+
+def _put(in_modules: list[tuple[dict[str, Any], str, Any]], play: Function, add_handler: Function) -> None:
+    for names, name, value in in_modules:
+        names[name] = value
+    Game.play = play
+    logging.Logger.addHandler = add_handler  # type: ignore[method-assign]
 
 
 def is_in_a_game() -> bool:
     return _CURRENT.get() is not None
 
 
-def _stand_in(real: Callable[..., Any], method: str) -> Callable[..., Any]:
+def outside_the_game(function: Function, /, *arguments: Any, **options: Any) -> Any:
+    """Call a function so that every stand-in is the real thing to it."""
+    return Context().run(function, *arguments, **options)
+
+
+def _stand_in(real: Function, method: Function) -> Function:
     """Code that keeps hold of it, or another thread, still gets the real thing."""
 
     @wraps(real)
     def function(*arguments: Any, **options: Any) -> Any:
         current = _CURRENT.get()
-        return (getattr(current, method) if current else real)(*arguments, **options)
+        return method(current, real, *arguments, **options) if current else real(*arguments, **options)
 
     return function
 
 
-_REAL_OPEN = io.open
-_REAL_SEED = random.seed
+def _on_disk(file_function: Function) -> Function:
+    def method(surroundings: Surroundings, real: Function, /, *arguments: Any, **options: Any) -> Any:
+        if options.get("opener"):  # that opens the file, through os.open
+            return real(*arguments, **options)
+        return outside_the_game(file_function, surroundings.disk, real, *arguments, **options)
+
+    return method
+
+
+def _stand_ins(methods: dict[str, Function]) -> Iterator[tuple[dict[str, Any], str, Any]]:
+    """Each with the names of its module. Those that this system lacks are left out."""
+    for full_name, method in methods.items():
+        module_name, _, name = full_name.rpartition(".")
+        with suppress(ImportError, KeyError):
+            names = vars(importlib.import_module(module_name))
+            yield names, name, _stand_in(names[name], method)
+
+
+_METHODS: dict[str, Function] = {
+    "random.seed": Surroundings.seed,
+    "time.sleep": Surroundings.skip,
+    "os.system": Surroundings.skip,  # nearly always "clear"
+    "logging.basicConfig": Surroundings.skip,
+    "atexit.register": Surroundings.never_call,
+    **{name: _on_disk(function) for name, function in FILE_FUNCTIONS.items()},
+}
+# These go in and out at every turn. A module's dict is several times quicker to change than its attributes are.
+_IN_MODULES: list[tuple[dict[str, Any], str, Any]] = [
+    *_stand_ins(_METHODS),
+    (vars(sys), "argv", ["game"]),
+    (vars(sys), "stdin", io.StringIO()),
+    (vars(sys), "stdout", Discard()),
+    (vars(sys), "stderr", Discard()),
+]
+_PLAY = _stand_in(Game.play, Surroundings.play)
+_ADD_HANDLER = _stand_in(logging.Logger.addHandler, Surroundings.skip)  # or each game would leave one behind
 BUILT_INS: dict[str, Any] = {
-    "open": _stand_in(io.open, "open"),
-    "input": _stand_in(input, "input"),
+    "open": _stand_in(builtins.open, _METHODS["builtins.open"]),
+    "input": _stand_in(input, Surroundings.input),
     "exit": sys.exit,  # Jupyter has taken these two away
     "quit": sys.exit,
 }
-_REPLACED: list[tuple[Any, str, Any]] = [
-    (Game, "play", _stand_in(Game.play, "play")),
-    (builtins, "open", BUILT_INS["open"]),
-    (io, "open", BUILT_INS["open"]),
-    (random, "seed", _stand_in(random.seed, "seed")),
-    (time, "sleep", _stand_in(time.sleep, "skip")),
-    (os, "system", _stand_in(os.system, "skip")),  # nearly always "clear"
-    (sys, "argv", ["game"]),
-    (sys, "stdin", io.StringIO()),
-    (sys, "stdout", Discard()),
-    (sys, "stderr", Discard()),
-]

@@ -1,0 +1,80 @@
+"""One game's view of the disk: it reads the real files, and changes only copies of them."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from retro_gamer.environments.loading.scratch import lend_folder
+
+
+class Disk:
+    """Each `to_` method is given a path as the game wrote it, and returns the one to use.
+
+    A file is copied when the game first sets out to change it. From then on the copy is the truth, even if it is gone.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = os.path.abspath(folder)
+        self.cwd = self.folder
+        self.copied = set[str]()
+        self.scratch = ""  # most games never need one
+
+    def to_read(self, path: Any) -> str:
+        real = self.absolute(path)
+        return self._copy_of(real) if self._is_copied(real) else real
+
+    def to_change(self, path: Any, keep_content: bool = True) -> str:
+        real = self.absolute(path)
+        if self._is_copied(real):
+            return self._copy_of(real)
+        is_ours = self.scratch and real.startswith(self.scratch + os.sep)
+        is_device = os.path.exists(real) and not os.path.isfile(real) and not os.path.isdir(real)
+        if is_ours or is_device or not os.path.isdir(os.path.dirname(real)):  # the last fails, as it should
+            return real
+        copy = self._copy_of(real)
+        if not os.path.isdir(os.path.dirname(copy)):
+            os.makedirs(os.path.dirname(copy))
+        if os.path.isdir(real):
+            shutil.copytree(real, copy, ignore=self._copied_among, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        elif keep_content and os.path.isfile(real):
+            shutil.copyfile(real, copy)
+        self.copied.add(real)
+        return copy
+
+    def to_create(self, path: Any) -> str:
+        """For what fails if something is there already, and so need not copy it."""
+        found = self.to_read(path)
+        return found if os.path.exists(found) else self.to_change(path)
+
+    def entries(self, folder: Any) -> Iterator[os.DirEntry[str]]:
+        """What a folder holds: its real files that the game has not changed, and the copies."""
+        real = self.absolute(folder)
+        if self._is_copied(real):
+            return iter(list(os.scandir(self._copy_of(real))))
+        found = [entry for entry in os.scandir(real) if entry.path not in self.copied]
+        if self.copied and os.path.isdir(self._copy_of(real)):
+            copies = os.scandir(self._copy_of(real))
+            found += [entry for entry in copies if os.path.join(real, entry.name) in self.copied]
+        return iter(found)
+
+    def temporary_folder(self) -> str:
+        self.scratch = self.scratch or lend_folder(self)
+        return self.scratch
+
+    def absolute(self, path: Any) -> str:
+        return os.path.normpath(os.path.join(self.cwd, os.fsdecode(path)))
+
+    def _is_copied(self, real: str) -> bool:
+        """It, or a folder that it is in."""
+        return real in self.copied or any(real.startswith(each + os.sep) for each in self.copied)
+
+    def _copied_among(self, folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if os.path.join(folder, name) in self.copied]
+
+    def _copy_of(self, real: str) -> str:
+        if f"{real}{os.sep}".startswith(self.folder + os.sep):
+            return self.temporary_folder() + real.removeprefix(self.folder)
+        drive, rest = os.path.splitdrive(real)
+        return os.path.join(self.temporary_folder(), ".elsewhere", drive.strip(":\\"), rest.lstrip(os.sep))
