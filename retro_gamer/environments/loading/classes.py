@@ -13,12 +13,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from retro_gamer.environments.loading.surroundings import is_in_a_game
+from retro_gamer.environments.loading.surroundings import current
 
 
 def _class_of(instance: object) -> type:
     own = type(instance)
-    if is_in_a_game():
+    if current():
         return own
     imported = tuple(dict.fromkeys(twin for kind in own.__mro__ for twin in _imported_twins(kind)))
     return _one_class_for(own.__name__, imported) if imported else own

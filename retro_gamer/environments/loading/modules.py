@@ -1,7 +1,7 @@
 """A private copy of a game's modules.
 
-They stay out of Python's own table, so two games can each have a player.py, a game's numbers.py hides the standard
-one from that game alone, and each copy has its own global variables.
+They are in Python's own table only while their game runs, so two games can each have a player.py, a game's
+numbers.py hides the standard one from that game alone, and each copy has its own global variables.
 """
 
 import builtins
@@ -14,7 +14,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from retro_gamer.environments.loading.classes import build_class
-from retro_gamer.environments.loading.surroundings import outside_the_game
+from retro_gamer.environments.loading.surroundings import current, outside_the_game
 
 NEVER_THE_GAMES = {"retro", "retro_gamer", *sys.builtin_module_names}
 
@@ -72,6 +72,7 @@ class Modules:
     def __init__(self, files: Files, built_ins: dict[str, Any]) -> None:
         self.files = files
         self.loaded = dict[Path, ModuleType]()
+        self.by_name = dict[str, ModuleType]()
         self.outside = Path.cwd()
         self.functions: dict[Any, Any] = {}  # by "module:attr", once found
         self.built_ins = vars(builtins) | built_ins | {"__import__": self.import_, "__build_class__": build_class}
@@ -81,7 +82,7 @@ class Modules:
 
     def load(self, path: Path) -> ModuleType:
         if path not in self.loaded:
-            module = self.loaded[path] = ModuleType(f"_game.{path.name}")
+            module = self.loaded[path] = ModuleType(f"_game_{path.name}")
             sys.modules[module.__name__] = module  # dataclasses look a class's module up by name
             try:
                 self._execute(path, module)
@@ -103,8 +104,14 @@ class Modules:
         code = self.files.code(path)
         if code is None:
             raise ModuleNotFoundError(f"No module named {path.name!r}", name=path.name)
+        self._name(module.__name__, module)
         vars(module).update(__file__=code.co_filename, __builtins__=self.built_ins)
         exec(code, vars(module))
+
+    def _name(self, name: str, module: ModuleType) -> None:
+        self.by_name[name] = module
+        if surroundings := current():
+            surroundings.show(name, module)
 
     def import_(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
@@ -121,6 +128,9 @@ class Modules:
             if chain:
                 vars(chain[-1]).setdefault(part, module)
             chain.append(module)
+        if not level and parts[0] not in sys.stdlib_module_names:  # a file that was saved in real play has these names
+            for depth, module in enumerate(chain, 1):
+                self._name(".".join(parts[:depth]), module)
         for item in fromlist or ():
             if not hasattr(chain[-1], item) and self.files.code(path / item):
                 setattr(chain[-1], item, self.load(path / item))

@@ -52,7 +52,7 @@ class Program:
 
     def __call__(self) -> Any:
         modules = self.shared or Modules(self.files, BUILT_INS)
-        surroundings = Surroundings(self.folder, self.answers)
+        surroundings = Surroundings(self.folder, self.answers, modules.by_name)
         made = None
         ran_out = False
         try:

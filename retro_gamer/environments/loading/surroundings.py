@@ -4,13 +4,13 @@ import builtins
 import importlib
 import io
 import logging
-import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import Context, ContextVar
 from functools import wraps
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from retro.game import Game
@@ -33,21 +33,35 @@ class Surroundings:
     Each game has a Disk of its own, so training never touches its logs or its high scores.
     """
 
-    def __init__(self, folder: Path, answers: Sequence[str]) -> None:
+    def __init__(self, folder: Path, answers: Sequence[str], modules: dict[str, ModuleType]) -> None:
         self.disk = Disk(folder)
         self.answers = iter(answers)
         self.game: Game = None
         self.unanswered: str | None = None
+        self.modules = modules
 
     def __enter__(self) -> None:
         self.token = _CURRENT.set(self)
         self.before = [(names, name, names[name]) for names, name, _ in _IN_MODULES]
         self.methods_before = Game.play, logging.Logger.addHandler
         _put(_IN_MODULES, _PLAY, _ADD_HANDLER)
+        self.hidden: dict[str, ModuleType | None] = {}
+        for name, module in self.modules.items():
+            self.show(name, module)
 
     def __exit__(self, *exception: object) -> None:
         _put(self.before, *self.methods_before)
+        for name, module in self.hidden.items():
+            if module is None:
+                sys.modules.pop(name, None)
+            else:
+                sys.modules[name] = module
         _CURRENT.reset(self.token)
+
+    def show(self, name: str, module: ModuleType) -> None:
+        """Put one of the game's modules in Python's table for now, since pickle finds classes there."""
+        self.hidden.setdefault(name, sys.modules.get(name))
+        sys.modules[name] = module
 
     def play(self, real: Function, game: Game, *arguments: Any, **options: Any) -> None:
         self.game = self.game or game
@@ -78,8 +92,9 @@ def _put(in_modules: list[tuple[dict[str, Any], str, Any]], play: Function, add_
     logging.Logger.addHandler = add_handler  # type: ignore[method-assign]
 
 
-def is_in_a_game() -> bool:
-    return _CURRENT.get() is not None
+def current() -> Surroundings | None:
+    """None outside a game's own code."""
+    return _CURRENT.get()
 
 
 def outside_the_game(function: Function, /, *arguments: Any, **options: Any) -> Any:
@@ -92,8 +107,9 @@ def _stand_in(real: Function, method: Function) -> Function:
 
     @wraps(real)
     def function(*arguments: Any, **options: Any) -> Any:
-        current = _CURRENT.get()
-        return method(current, real, *arguments, **options) if current else real(*arguments, **options)
+        if surroundings := current():
+            return method(surroundings, real, *arguments, **options)
+        return real(*arguments, **options)
 
     return function
 

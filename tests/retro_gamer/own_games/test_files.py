@@ -99,3 +99,19 @@ for _ in range(300): env.reset()"""
     variables = os.environ | {"TMPDIR": str(here / "temp")}
     done = subprocess.run([sys.executable, "-c", code], cwd=here / "game", env=variables, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"") and everything_in(here) == before
+
+
+@pytest.mark.parametrize("module", ["__main__", "scores"])
+def test_a_game_pickles_its_own_classes_and_reads_what_it_saved_in_real_play(here, module):
+    use = """assert type(pickle.load(open('best', 'rb'))) is Best
+pickle.dump(Best(), open('best', 'wb'))
+with shelve.open('shelf') as shelf: shelf['best'] = Best(); assert type(shelf['best']) is Best"""
+    best = "class Best: pass\n"
+    first_line = best if module == "__main__" else "from scores import Best\n"
+    write(here, {"main.py": first_line + game_that(use), "scores.py": best, "best": f"c{module}\nBest\n)R."})
+    main = sys.modules["__main__"]
+    envs = [load(here), load(here)]
+    for env in envs:
+        env.reset()
+    assert not any(env.step(None)[2] for env in envs)
+    assert sys.modules["__main__"] is main and "scores" not in sys.modules
