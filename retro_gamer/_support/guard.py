@@ -4,10 +4,10 @@ import contextvars
 import ctypes
 import io
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from time import monotonic, process_time  # the real ones, even where a game has been given its own clock
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -56,11 +56,11 @@ def call_with_time_limit(function: Callable[[], T], seconds: float) -> T:
             outcome["error"] = error
 
     thread = threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True)
-    cpu_deadline = time.process_time() + seconds
-    deadline = time.monotonic() + seconds * WAITING_ALLOWANCE
+    cpu_deadline = process_time() + seconds
+    deadline = monotonic() + seconds * WAITING_ALLOWANCE
     thread.start()
     try:
-        while thread.is_alive() and time.process_time() < cpu_deadline and time.monotonic() < deadline:
+        while thread.is_alive() and process_time() < cpu_deadline and monotonic() < deadline:
             thread.join(0.05)
         if thread.is_alive():
             raise NeverFinished

@@ -80,7 +80,8 @@ class Program:
     def _start(self, modules: Modules, surroundings: Surroundings) -> Any:
         if self.script is None:
             create_game = load_function(self.reference, "factory", self.folder, modules)
-            self.can_share = not surroundings.disk.copied  # a file that it opened is this game's alone
+            # A file that it opened on import, or a time that it noted, is this game's alone.
+            self.can_share = not surroundings.disk.copied and surroundings.clock.start is None
             return create_game()
         names = vars(modules.run(self.script))
         games = [value for value in names.values() if isinstance(value, Game)]
@@ -88,6 +89,7 @@ class Program:
         return games[0] if games else entry and entry()
 
     def _step(self, surroundings: Surroundings, game: Game, step: Callable[[], None]) -> None:
+        surroundings.clock.elapsed += 1 / (game.framerate or 1)
         try:
             with surroundings:
                 step()

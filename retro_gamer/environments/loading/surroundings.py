@@ -16,6 +16,7 @@ from typing import Any
 from retro.game import Game
 
 from retro_gamer._support.guard import Discard
+from retro_gamer.environments.loading.clock import Clock
 from retro_gamer.environments.loading.disk import Disk
 from retro_gamer.environments.loading.file_functions import FILE_FUNCTIONS
 
@@ -35,6 +36,7 @@ class Surroundings:
 
     def __init__(self, folder: Path, answers: Sequence[str], modules: dict[str, ModuleType]) -> None:
         self.disk = Disk(folder)
+        self.clock = Clock()
         self.answers = iter(answers)
         self.game: Game = None
         self.unanswered: str | None = None
@@ -77,6 +79,12 @@ class Surroundings:
         """A bare random.seed() would undo ours."""
         if a is not None:
             real(a, version)
+
+    def sleep(self, real: Function, seconds: float) -> None:
+        self.clock.elapsed += seconds
+
+    def read_clock(self, real: Function) -> float:
+        return self.clock.read()
 
     def skip(self, real: Function, *arguments: Any, **options: Any) -> int:
         return 0
@@ -134,7 +142,8 @@ def _stand_ins(methods: dict[str, Function]) -> Iterator[tuple[dict[str, Any], s
 
 _METHODS: dict[str, Function] = {
     "random.seed": Surroundings.seed,
-    "time.sleep": Surroundings.skip,
+    "time.sleep": Surroundings.sleep,
+    **dict.fromkeys(["time.time", "time.monotonic", "time.perf_counter"], Surroundings.read_clock),
     "os.system": Surroundings.skip,  # nearly always "clear"
     "logging.basicConfig": Surroundings.skip,
     "atexit.register": Surroundings.never_call,
