@@ -3,11 +3,14 @@
 import contextvars
 import ctypes
 import io
+import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from time import monotonic, process_time  # the real ones, even where a game has been given its own clock
+from types import TracebackType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -15,7 +18,7 @@ WAITING_ALLOWANCE = 2.5  # a busy machine may stretch the limit by this much, si
 
 
 class NeverFinished(Exception):
-    """The call was abandoned."""
+    """The call was abandoned. The traceback ends where it had got to."""
 
 
 class _Stop(BaseException):
@@ -42,7 +45,14 @@ def silenced() -> Iterator[None]:
 
 
 def call_with_time_limit(function: Callable[[], T], seconds: float) -> T:
-    """Return or raise what `function` does, or raise NeverFinished.
+    """Return or raise what `function` does, or raise NeverFinished."""
+    cpu_deadline = process_time() + seconds
+    deadline = monotonic() + seconds * WAITING_ALLOWANCE
+    return call_until(function, lambda: process_time() >= cpu_deadline or monotonic() >= deadline)
+
+
+def call_until(function: Callable[[], T], should_give_up: Callable[[], bool]) -> T:
+    """As call_with_time_limit. `should_give_up` is asked many times a second.
 
     It runs in a helper thread while the caller waits, so the two never use `random` at once.
     Signals would be simpler, but Windows has no alarm and a bare `except:` swallows one.
@@ -56,14 +66,12 @@ def call_with_time_limit(function: Callable[[], T], seconds: float) -> T:
             outcome["error"] = error
 
     thread = threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True)
-    cpu_deadline = process_time() + seconds
-    deadline = monotonic() + seconds * WAITING_ALLOWANCE
     thread.start()
     try:
-        while thread.is_alive() and process_time() < cpu_deadline and monotonic() < deadline:
+        while thread.is_alive() and not should_give_up():
             thread.join(0.05)
         if thread.is_alive():
-            raise NeverFinished
+            raise NeverFinished().with_traceback(_traceback_of(thread))
     finally:
         for exception in (_Stop, _Freeze):
             if thread.is_alive():
@@ -74,3 +82,11 @@ def call_with_time_limit(function: Callable[[], T], seconds: float) -> T:
     if "error" in outcome:
         raise outcome["error"]
     return outcome["value"]
+
+
+def _traceback_of(thread: threading.Thread) -> TracebackType | None:
+    innermost = sys._current_frames().get(thread.ident or 0)
+    result = None
+    for frame, line in traceback.walk_stack(innermost) if innermost else ():
+        result = TracebackType(result, frame, frame.f_lasti, line or frame.f_code.co_firstlineno)
+    return result

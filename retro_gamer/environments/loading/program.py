@@ -8,14 +8,14 @@ from typing import Any
 
 from retro.game import Game
 
-from retro_gamer._support.errors import RetroGamerError, did_you_mean
+from retro_gamer._support.errors import RetroGamerError, did_you_mean, place_of
 from retro_gamer._support.guard import NeverFinished, call_with_time_limit
 from retro_gamer.environments.loading.functions import load_function
 from retro_gamer.environments.loading.modules import Files, Modules
 from retro_gamer.environments.loading.scripts import HOW_TO_START, Script, games_in, script_of
 from retro_gamer.environments.loading.surroundings import BUILT_INS, Stop, Surroundings
 
-START_SECONDS = 8
+START_SECONDS = 6
 ENTRY_POINTS = ("main", "play", "run", "start", "play_game", "run_game", "start_game")
 
 
@@ -54,13 +54,13 @@ class Program:
         modules = self.shared or Modules(self.files, BUILT_INS)
         surroundings = Surroundings(self.folder, self.answers, modules.by_name)
         made = None
-        ran_out = False
+        stuck_at = None
         try:
             with chdir(self.folder), surroundings, suppress(SystemExit):
                 start = partial(self._start, modules, surroundings)
                 made = start() if self.has_started else call_with_time_limit(start, START_SECONDS)
-        except NeverFinished:
-            ran_out = True
+        except NeverFinished as error:
+            stuck_at = place_of(error)
         except Exception:
             if surroundings.game is None and surroundings.unanswered is None:  # else it is only what came afterwards
                 raise
@@ -68,7 +68,7 @@ class Program:
         if surroundings.game is None and surroundings.unanswered is not None:
             raise self._needs_answers(surroundings.unanswered)
         if game is None:
-            raise self._did_not_start(ran_out)
+            raise self._did_not_start(stuck_at)
         if isinstance(game, Game):
             self.has_started = True
             surroundings.unanswered = None
@@ -98,12 +98,12 @@ class Program:
                 raise self._needs_answers(surroundings.unanswered) from None
             raise
 
-    def _did_not_start(self, ran_out: bool) -> RetroGamerError:
+    def _did_not_start(self, stuck_at: str | None) -> RetroGamerError:
         heading = f"{self.reference} did not start a game."
-        if ran_out:
+        if stuck_at is not None:
             return RetroGamerError(
                 heading,
-                f"It ran for {START_SECONDS} seconds without calling play() on a retro Game.",
+                f"It ran for {START_SECONDS} seconds or more without calling play() on a retro Game.\n  {stuck_at}",
                 "Look for a loop before play() that never ends, or that waits for a key.",
             )
         starters = [script.name for script in games_in(self.folder) if script.calls_play]

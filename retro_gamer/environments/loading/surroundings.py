@@ -22,6 +22,7 @@ from retro_gamer.environments.loading.file_functions import FILE_FUNCTIONS
 
 Function = Callable[..., Any]
 _CURRENT: ContextVar["Surroundings | None"] = ContextVar("surroundings", default=None)
+_ENTERED: list["Surroundings"] = []
 
 
 class Stop(SystemExit):
@@ -46,19 +47,26 @@ class Surroundings:
         self.token = _CURRENT.set(self)
         self.before = [(names, name, names[name]) for names, name, _ in _IN_MODULES]
         self.methods_before = Game.play, logging.Logger.addHandler
-        _put(_IN_MODULES, _PLAY, _ADD_HANDLER)
         self.hidden: dict[str, ModuleType | None] = {}
+        _ENTERED.append(self)
+        _put(_IN_MODULES, _PLAY, _ADD_HANDLER)
         for name, module in self.modules.items():
             self.show(name, module)
 
     def __exit__(self, *exception: object) -> None:
+        self.leave()
+        _CURRENT.reset(self.token)
+
+    def leave(self) -> None:
+        if self not in _ENTERED:
+            return
+        _ENTERED.remove(self)
         _put(self.before, *self.methods_before)
         for name, module in self.hidden.items():
             if module is None:
                 sys.modules.pop(name, None)
             else:
                 sys.modules[name] = module
-        _CURRENT.reset(self.token)
 
     def show(self, name: str, module: ModuleType) -> None:
         """Put one of the game's modules in Python's table for now, since pickle finds classes there."""
@@ -103,6 +111,12 @@ def _put(in_modules: list[tuple[dict[str, Any], str, Any]], play: Function, add_
 def current() -> Surroundings | None:
     """None outside a game's own code."""
     return _CURRENT.get()
+
+
+def leave_abandoned() -> None:
+    """Put the real things back, after giving up on a thread that may never come out of its game."""
+    for surroundings in reversed(_ENTERED.copy()):
+        surroundings.leave()
 
 
 def outside_the_game(function: Function, /, *arguments: Any, **options: Any) -> Any:
