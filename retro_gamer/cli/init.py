@@ -18,7 +18,7 @@ from retro_gamer import propose
 )
 @click.option("--dry-run", is_flag=True, help="Show the table, and write nothing.")
 def init(game: str, answers: tuple[str, ...], dry_run: bool) -> None:
-    """Play a game at random, and write its [tool.retro-gamer] table. Keys that are there already are kept."""
+    """Play a game at random for up to 20 s, and write its [tool.retro-gamer] table. Keys already there are kept."""
     proposal = propose(game, answers)
     click.echo(f"{proposal}\n")
     if proposal.obstacle:

@@ -2,9 +2,9 @@
 
 import codecs
 import json
+import math
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,24 +14,38 @@ import tomlkit
 
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import write_atomically
-from retro_gamer.environments.loading.finding import AnotherGamesTable, find_game
+from retro_gamer.environments.loading.finding import AnotherGamesTable, FoundGame, find_game
+from retro_gamer.environments.loading.scripts import named_by_project, scripts_in
 from retro_gamer.environments.metadata import GameMetadata
+from retro_gamer.own_games.keys import in_order
+from retro_gamer.own_games.rewards import Kind, rank
 from retro_gamer.own_games.survey import LONGEST_GAME, Survey
 
-SCORES = ("reward", "score", "point", "coin", "gold", "kill", "eaten", "caught", "collected", "money", "level")
-LIVES = ("live", "life", "health", "hp")
-NOT_SCORES = re.compile(
-    r"high|best|record|max|time|tick|turn|frame|step|move|count$|cool|speed|miss|death|\b(d?[xyz]|row|col)\b"
-)
 SURVIVAL = "game.turn_number"
-UNLIKELY = 4  # the rank of a counter on an agent, whose name says nothing: mentioned, but never chosen
 LARGE_BOARD = 1_000
 RARE = 1 / 1_000
+ENOUGH_STEPS = 500  # to say what a game does not do
+SLOW = 300  # steps a second
+SURE, LIKELY, GUESS = "sure", "fairly sure", "a guess"
+REWARD_REASONS = {
+    Kind.SCORE: (SURE, "it is named like a score, and it changed in play"),
+    Kind.PRIZE: (LIKELY, "it is named like a prize, and it rose in play"),
+    Kind.STILL_SCORE: (LIKELY, "it is named like a score, and the code adds to it"),
+    Kind.COUNT: (GUESS, "it only rose, and by how the game was played; check that more is better"),
+    Kind.LEVEL: (GUESS, "nothing is named like a score, but this shows progress"),
+    Kind.STILL_PRIZE: (GUESS, "it is named like a prize, and the code adds to it"),
+    Kind.STILL_COUNT: (GUESS, "the code adds to it; check that more is better"),
+    Kind.LIVES: (GUESS, "nothing is named like a score, so the agent is fined for being hurt"),
+    Kind.DEAD_SCORE: (GUESS, "only its name suggests it"),
+}
 
 
 @dataclass(repr=False)
 class Proposal:
-    """`table` has only the keys that `existing`, the table already in `path`, lacks."""
+    """`table` has only the keys that `existing`, the table already in `path`, lacks.
+
+    `confidence` says, of each key that was guessed, how sure that is and why.
+    """
 
     game: str
     path: Path
@@ -39,6 +53,7 @@ class Proposal:
     table: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    confidence: dict[str, tuple[str, str]] = field(default_factory=dict)
     folder: Path | None = None  # where the factory is
     obstacle: RetroGamerError | None = None  # why it cannot be written
 
@@ -56,7 +71,13 @@ class Proposal:
 
     def _among_remarks(self, description: str) -> str:
         warnings = [f"Warning: {warning}" for warning in self.warnings]
-        return "\n".join([*self.notes, "", description, *warnings]).strip()
+        rows = [f"  {key:<15} {level}: {why}." for key, (level, why) in self.confidence.items() if key in self.table]
+        sureness = ["How sure this is:", *rows, ""] if rows else []
+        return "\n".join([*self.notes, "", description, *sureness, *warnings]).strip()
+
+    def guess(self, key: str, value: Any, level: str, why: str) -> None:
+        self.table[key] = value
+        self.confidence[key] = (level, why)
 
     @property
     def metadata(self) -> GameMetadata:
@@ -83,95 +104,147 @@ class Proposal:
 
 
 def propose(game: str | os.PathLike[str], answers: Sequence[str] = ()) -> Proposal:
-    """Play a game at random and describe it. `answers` reply to its input() questions. Nothing is written."""
+    """Play a game at random, for under 20 seconds, and describe it. `answers` reply to its input() questions.
+
+    Nothing is written.
+    """
     found = find_game(game)
     existing = found.table
     factory, folder = found.resolve(existing.get("factory", "create_game"))
     described = GameMetadata([" "], "?", factory=factory, answers=answers or existing.get("answers", ()), folder=folder)
     survey = Survey(described.load_factory(), folder, existing.get("turns_per_step"))
-    is_script = factory.endswith(".py")
-    table: dict[str, Any] = {
-        "factory": (folder / factory).relative_to(found.path.parent).as_posix() if is_script else factory
-    }
-    table |= {"answers": list(answers)} if answers else {}
-    proposal = Proposal(os.fspath(game), found.path, existing, table, folder=folder)
+    proposal = Proposal(os.fspath(game), found.path, existing, folder=folder)
     if isinstance(found.no_table, AnotherGamesTable):
         proposal.obstacle = found.no_table
+    if "factory" not in existing:
+        _factory(found, factory, proposal)
+    if answers:
+        proposal.table["answers"] = list(answers)
     proposal.notes.append(f"Played {survey.games} games at random, {survey.steps:,} steps in all.")
-    for describe in (_keys, _reward, _board, _endings):
+    for describe in (_keys, _pace, _reward, _board, _endings):
         describe(survey, proposal)
     proposal.table = {key: value for key, value in proposal.table.items() if key not in existing or key == "answers"}
     return proposal
 
 
+def _factory(found: FoundGame, factory: str, proposal: Proposal) -> None:
+    if factory.endswith(".py"):
+        factory = (found.folder / factory).relative_to(found.path.parent).as_posix()
+    if found.script:
+        proposal.guess("factory", factory, SURE, "you named it")
+    elif named_by_project(found.folder):
+        proposal.guess("factory", factory, SURE, "pyproject.toml names it as a script")
+    elif rivals := found.rivals():
+        why = f"there are also games in {_some(rivals)}; to describe one of those, name its file"
+        proposal.guess("factory", factory, GUESS, why)
+    else:
+        proposal.guess("factory", factory, SURE, "it is the only game in the folder")
+    scripts = scripts_in(found.folder)
+    if factory.endswith(".py") and not any(script.calls_play for script in scripts):
+        proposal.notes.append("The game never calls play(), so the Game that it builds is used as it stands.")
+
+
 def _keys(survey: Survey, proposal: Proposal) -> None:
-    if not survey.keys.found and "actions" not in proposal.existing:
-        if crash := next(iter(survey.crashes), None):
-            raise crash
-        raise RetroGamerError(
+    keys = survey.keys
+    if not keys.actions and "actions" not in proposal.existing:
+        raise _no_keys(survey)
+    if not keys.repeatable:
+        level, why = GUESS, "they are read from the code, since the same seed and keys gave different games"
+    elif keys.unseen and keys.has_tried_all:
+        level, why = (
+            LIKELY,
+            f"the code reads {_some(keys.unseen)}, though no effect was seen; the rest changed the game",
+        )
+    elif keys.unseen:
+        level, why = GUESS, f"time ran out, so these are only read from the code: {_some(keys.unseen)}"
+    elif not keys.has_tried_all:
+        level, why = LIKELY, "each changed the game, but time ran out before every other key had been tried"
+    elif len(keys.actions) > len(keys.found):
+        level, why = LIKELY, "the game answers to any key at all, so one stands for them"
+    else:
+        level, why = SURE, "each changed the game, and no other key did anything new"
+    proposal.guess("actions", keys.actions, level, why)
+    if quitting := in_order((keys.quitting | survey.source.quit_keys) - {*keys.actions}):
+        proposal.notes.append(f"Left out, because they end the game at once: {_some(quitting)}.")
+    if pausing := in_order(keys.pausing):
+        proposal.notes.append(f"Left out, because they pause the game: {_some(pausing)}.")
+    for verb, faults in [("crash", keys.crashing), ("freeze", keys.hanging)]:
+        if faults:
+            fault = next(iter(faults.values())).explanation.partition("\n\n")[0]
+            proposal.warnings.append(f"These keys {verb} the game, and are left out: {_some(list(faults))}.\n  {fault}")
+    if not keys.repeatable:
+        proposal.warnings.append(
+            "A seed does not fix this game, so its runs will not repeat. "
+            "Does it use datetime or numpy's random numbers, or keep something from one game to the next?"
+        )
+
+
+def _no_keys(survey: Survey) -> RetroGamerError:
+    if crash := next(iter([*survey.crashes, *survey.keys.hanging.values()]), None):
+        return crash
+    by_hand = 'list the keys yourself, as actions = ["a", "d"]'
+    if survey.keys.has_tried_all:
+        return RetroGamerError(
             "No key does anything in this game.",
             "The arrows, Enter, the space bar, letters, digits and the keys named in its code all left it unchanged.",
-            'Check that an agent has a handle_keystroke method, or list the keys yourself, as actions = ["a", "d"].',
+            f"Check that an agent has a handle_keystroke method, or {by_hand}.",
         )
-    proposal.table["actions"] = survey.keys.found
-    if survey.keys.quitting:
-        proposal.notes.append(f"Left out, because they end the game at once: {_some(survey.keys.quitting)}.")
-    if survey.keys.crashing:
-        fault = next(iter(survey.keys.crashing.values())).explanation.partition("\n\n")[0]
+    why = "The game is too slow to try them all" if survey.keys.repeatable else "A seed does not fix the game"
+    return RetroGamerError(
+        "The game's keys could not be worked out.",
+        f"{why}, and its code does not spell them out.",
+        f"In its [tool.retro-gamer] table, or as a keyword to GameEnvironment.load, {by_hand}.",
+    )
+
+
+def _pace(survey: Survey, proposal: Proposal) -> None:
+    if (turns := survey.tryout.turns) > 1:
+        proposal.guess("turns_per_step", turns, LIKELY, f"things seldom move, so one step is {turns} turns")
+    if survey.steps_per_second < SLOW and not survey.has_played_all:
+        making = survey.tryout.seconds_to_make
+        pace = (
+            f"it takes {making:.1f} seconds to start"
+            if making > 1
+            else f"about {math.ceil(survey.steps_per_second)} steps a second"
+        )
         proposal.warnings.append(
-            f"These keys crash the game, and are left out: {_some(list(survey.keys.crashing))}.\n  {fault}"
+            f"The game is slow: {pace}, and learning takes many games and tens of thousands of steps. "
+            "A smaller board, fewer agents, or less work in each turn and at the start will help."
         )
-    if not survey.keys.repeatable:
-        proposal.warnings.append(
-            "A seed does not fix this game (does it read the clock?), so the keys come from its code. Check them."
-        )
-    if survey.tryout.turns > 1:
-        proposal.table["turns_per_step"] = survey.tryout.turns
-        proposal.notes.append(f"Things seldom move, so one step is {survey.tryout.turns} turns.")
 
 
 def _reward(survey: Survey, proposal: Proposal) -> None:
     if "reward_function" in proposal.existing:
         return
-
-    def rank(name: str) -> tuple[int, bool, int] | None:
-        word = name.rpartition(".")[2].lower().replace("_", " ")
-        moved = survey.changes[name]
-        named = next(
-            (i for i, score in enumerate(SCORES) if score in word and not re.search("high|best|max|record", word)), None
-        )
-        if named is not None:
-            kind = 0 if moved else 3
-        elif any(life in word for life in LIVES) and moved:
-            kind = 2
-        elif 0 < moved["rose"] < survey.steps / 3 and not moved["fell"] and not NOT_SCORES.search(word):
-            kind = 1 if name in survey.state_keys else UNLIKELY
-        else:
-            return None
-        return kind, name not in survey.state_keys, named or 0
-
-    ranked = sorted((place, name) for name in survey.changes if (place := rank(name)))
-    reward = proposal.existing.get("reward") or next((name for place, name in ranked if place[0] < UNLIKELY), SURVIVAL)
-    proposal.table["reward"] = reward
-    moved = survey.changes.get(reward, Counter()).total()
-    if others := [
-        name
-        for name in survey.changes
-        if name != reward and survey.changes[name] and (rank(name) or name in survey.state_keys)
-    ]:
-        proposal.notes.append(f"Other numbers that change, and could be the reward: {_some(others)}.")
+    numbers = survey.counters.by_name
+    ranked = rank(survey.counters, survey.source.raised)
+    best = next((name for name, kind in ranked.items() if kind in REWARD_REASONS), None)
+    reward = proposal.existing.get("reward") or best or SURVIVAL
+    if best is None:
+        proposal.guess("reward", reward, GUESS, "no number looks like a score")
+    else:
+        level, why = REWARD_REASONS[ranked[best]]
+        ties = [name for name in ranked if name != best and ranked[name] == ranked[best] and numbers[name].is_in_state]
+        if ties:
+            level, why = GUESS, f"{why}, but the same goes for {_some(ties)}"
+        proposal.guess("reward", reward, level, why)
+    changing = [name for name, seen in numbers.items() if seen.changes and (name in ranked or seen.is_in_state)]
+    if others := [name for name in changing if name != reward]:
+        proposal.notes.append(f"Other numbers that change: {_some(others)}.")
+    changes = numbers[reward].changes if reward in numbers else 0
     advice = "A reward_function can pay for smaller steps towards the goal."
     if reward == SURVIVAL:
         proposal.warnings.append(
             "Nothing looks like a score, so the reward is for staying alive. Write a reward_function to pay for more."
         )
-    elif not moved:
+    elif not changes and survey.steps:
         proposal.warnings.append(
-            f"The reward {reward!r} never changed in random play, so an agent has nothing to learn from. {advice}"
+            f"The reward {reward!r} never changed in {survey.steps:,} steps of random play, "
+            f"so an agent may have nothing to learn from. {advice}"
         )
-    elif moved < RARE * survey.steps:
+    elif changes < RARE * survey.steps:
         proposal.warnings.append(
-            f"The reward {reward!r} changed only {moved} times, so learning will be slow. {advice}"
+            f"The reward {reward!r} changed only {changes} times, so learning will be slow. {advice}"
         )
 
 
@@ -192,7 +265,13 @@ def _board(survey: Survey, proposal: Proposal) -> None:
     if not characters:
         proposal.warnings.append("Nothing is drawn on the board, so an agent is blind. Write an observation_function.")
         return
-    proposal.table["character_set"] = sorted(characters)
+    if survey.steps < ENOUGH_STEPS and not survey.has_played_all:
+        level, why = GUESS, "there was time for little play, so more may appear later"
+    elif late:
+        level, why = LIKELY, f"{_some(late)} came from the code, and the rest were seen"
+    else:
+        level, why = LIKELY, "all were seen, though better play may bring out more"
+    proposal.guess("character_set", sorted(characters), level, why)
     width, height = survey.board_size
     if width * height > LARGE_BOARD:
         proposal.warnings.append(
@@ -204,13 +283,14 @@ def _board(survey: Survey, proposal: Proposal) -> None:
 def _endings(survey: Survey, proposal: Proposal) -> None:
     endings = {crash.ending for crash in survey.crashes if crash.ending}
     if endings:
-        proposal.table["ends_on"] = sorted(endings)
-        proposal.notes.append(f"The game raises {_some(sorted(endings))} when it ends, so that counts as an ending.")
+        proposal.guess(
+            "ends_on", sorted(endings), LIKELY, "the game raised this, and it looks like an ending, not a bug"
+        )
     if bugs := [crash for crash in survey.crashes if not crash.ending]:
         proposal.warnings.append(
             f"{len(bugs)} of {survey.games} games crashed, and that would stop training.\n\n{min(bugs, key=lambda c: len(c.keys))}"
         )
-    elif not survey.endings:
+    elif not survey.endings and (survey.steps >= ENOUGH_STEPS or survey.has_played_all):
         proposal.warnings.append(f"The game never ended. Training stops each game after {LONGEST_GAME:,} steps.")
 
 

@@ -1,18 +1,24 @@
 """Play an unknown game at random, to find out what it draws, what changes and how it ends."""
 
 import random
-import time
-from collections import Counter, defaultdict
+import sys
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
+from time import monotonic
 
 from retro.game import Game
 
-from retro_gamer.environments.engine import Factory, GameCrashed, OwnRandom, new_game
-from retro_gamer.environments.score import as_number, owners
+from retro_gamer.environments.engine import Factory, GameCrashed, OwnRandom
 from retro_gamer.observation import coloured, top_agents
-from retro_gamer.own_games.keys import KeySearch, Tryout
+from retro_gamer.own_games.counters import Counters
+from retro_gamer.own_games.keys import KeySearch
+from retro_gamer.own_games.progress import Progress
+from retro_gamer.own_games.rhythm import turns_per_step
 from retro_gamer.own_games.source import Source
+from retro_gamer.own_games.tryout import GameHangs, Tryout
 
+SECONDS = 16.0  # for everything. With Python's own start, `init` then answers within 20.
 SURVEY_STEPS = 12_000
 SURVEY_SECONDS = 6
 SURVEY_GAMES = 200
@@ -20,59 +26,84 @@ LONGEST_GAME = 2_000
 
 
 class Survey:
-    """`changes` says how often each number, by name, "rose" and "fell"."""
+    """Each stage has a share of the time that is left, and what it has learned by then is kept."""
 
-    def __init__(self, create_game: Factory, folder: Path, turns_per_step: int | None = None) -> None:
-        self.changes: dict[str, Counter[str]] = defaultdict(Counter)
+    def __init__(self, create_game: Factory, folder: Path, turns: int | None = None) -> None:
+        self.counters = Counters()
         self.drawn = set[str]()
-        self.state_keys = set[str]()
         self.crashes = list[GameCrashed]()
-        self.steps = self.games = self.endings = 0
-        with OwnRandom(0):
-            game = new_game(create_game, 0)
-            self.tryout = Tryout(create_game)
-            self.board_size = game.board_size
-            self.source = Source(_files_of(game, folder))
-            self.keys = KeySearch(self.tryout, self.source.keys, turns_per_step)
-            deadline = time.process_time() + SURVEY_SECONDS
-            while self.steps < SURVEY_STEPS and self.games < SURVEY_GAMES and time.process_time() < deadline:
-                self.watch_a_game()
+        self.steps = 0
+        self.games = 0
+        self.endings = 0
+        with OwnRandom(0), closing(Progress(SECONDS)) as progress:
+            progress.start("Starting the game")
+            self.tryout = Tryout(create_game, SECONDS, progress.tick)
+            self.board_size = self.tryout.game.board_size
+            self._look_at(self.tryout.game)
+            self.source = Source(_files_of(self.tryout.game, folder))
+            self.keys = KeySearch(self.tryout, self.source)
 
-    def watch_a_game(self) -> None:
+            progress.start("Trying keys")
+            if turns:
+                self.tryout.turns = turns
+            else:
+                self._run(self._find_rhythm, share=0.15)
+            self._run(self.keys.search, share=0.6)
+
+            progress.start("Playing at random")
+            began = monotonic()
+            seconds = min(SURVEY_SECONDS, 0.95 * self.tryout.seconds_left)
+            self.has_played_all = self.tryout.run(self._watch_games, seconds)
+            self.steps_per_second = self.steps / max(monotonic() - began, 0.001)
+
+    def _run(self, stage: Callable[[], None], share: float) -> None:
+        """A key that hangs the game is left out, and the stage starts again. If three do, so may any."""
+        while True:
+            try:
+                self.tryout.run(stage, share * self.tryout.seconds_left)
+                return
+            except GameHangs as hang:
+                if hang.key is None or hang.key in self.keys.found or len(self.keys.hanging) == 2:
+                    raise
+                self.keys.hanging[hang.key] = hang
+
+    def _find_rhythm(self) -> None:
+        self.tryout.turns = turns_per_step(self.tryout, self.keys.likely)
+
+    def _watch_games(self) -> None:
+        while self.steps < SURVEY_STEPS and self.games < SURVEY_GAMES:
+            self._watch_a_game()
+
+    def _watch_a_game(self) -> None:
         luck = random.Random(f"keys {self.games}")
-        before = None
+        seed, is_second_time = divmod(self.games, 2)
+        choices = [*self.keys.actions, None]
         hold = luck.choice([1, 1, 4])  # holding a key for a while gets further from the start
-        keys = (key for _ in range(LONGEST_GAME // hold) for key in [luck.choice([*self.keys.found, None])] * hold)
-        for game in self.tryout.play(self.games, keys):
-            now = _numbers(game)
-            for name, value in now.items():
-                change = 0 if before is None else value - before.get(name, 0 if name in game.state else value)
-                self.changes[name].update(["rose"] if change > 0 else ["fell"] if change < 0 else [])
-            self.state_keys.update(game.state)
-            self.drawn.update(coloured(agent, position) for position, agent in top_agents(game).items())
-            before = now
-            self.steps = self.steps + 1
-        self.games += 1
+        keys = (key for _ in range(LONGEST_GAME // hold) for key in [luck.choice(choices)] * hold)
+        self.counters.start_game(bool(is_second_time))
+        for step, game in enumerate(self.tryout.play(seed, keys)):
+            if step == 0:
+                self.games += 1
+            else:
+                self.steps += 1
+            self._look_at(game)
         self.crashes += filter(None, [self.tryout.crash])
-        self.endings += not game.playing and not self.tryout.bug
+        if not game.playing and not self.tryout.bug:
+            self.endings += 1
+
+    def _look_at(self, game: Game) -> None:
+        self.counters.watch(game)
+        self.drawn.update(coloured(agent, position) for position, agent in top_agents(game).items())
 
 
 def _files_of(game: Game, folder: Path) -> list[Path]:
-    modules = game._modules.loaded.values() if hasattr(game, "_modules") else []
-    files = {Path(module.__file__) for module in modules} | set(sorted(folder.glob("*.py"))[:50])
+    """The game's own, and not others that are left over beside it. Its keys may be read by one of retro's agents."""
+    if hasattr(game, "_modules"):
+        files = {Path(module.__file__) for module in game._modules.loaded.values()}
+    else:
+        imported = {getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())}
+        files = {file for file in folder.rglob("*.py") if str(file) in imported}
+    for kind in set(map(type, game.agents)):
+        if code := getattr(getattr(kind, "handle_keystroke", None), "__code__", None):
+            files.add(Path(code.co_filename))
     return sorted(file for file in files if file.is_file())
-
-
-def _numbers(game: Game) -> dict[str, float]:
-    found = {
-        key: number
-        for key, value in game.state.items()
-        if isinstance(key, str) and (number := as_number(value)) is not None
-    }
-    kinds = Counter(map(type, game.agents))
-    for label, owner in owners(game):
-        if kinds[type(owner)] <= 1 and getattr(owner, "name", label) == label:
-            for attribute, value in [*vars(type(owner)).items(), *getattr(owner, "__dict__", {}).items()]:
-                if type(value) in (int, float) and not attribute.startswith("_") and not attribute.isupper():
-                    found[f"{label}.{attribute}"] = value
-    return found

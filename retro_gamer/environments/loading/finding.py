@@ -54,9 +54,7 @@ class FoundGame:
         return factory, self.path.parent if factory.endswith(".py") else self.folder
 
     def rivals(self) -> list[str]:
-        """The other games in the folder, if the choice among them was a guess."""
-        if self.script or named_by_project(self.folder):
-            return []
+        """The games in the folder besides the likeliest."""
         chosen = self._likeliest()
         others = [each for each in games_in(self.folder) if each.calls_play or each.offers_factory]
         return [each.name for each in others if not is_same_game(each, chosen)]

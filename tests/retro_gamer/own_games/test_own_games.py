@@ -36,8 +36,8 @@ def contents(folder):
 def chase(env, seed):
     """Five stars, each caught if that is possible. Returns the rewards and the observations."""
     story, done = [env.reset(seed).tolist()], False
-    left, right = sorted(env.actions[-2:])
-    total = env.step(env.actions[0])[1] if len(env.actions) > 2 else 0
+    left, right = env.actions[:2]
+    total = env.step(env.actions[2])[1] if len(env.actions) > 2 else 0
     while not done and env.steps < 20:
         (x, _), (star, _) = (agent.position for agent in env.game.agents)
         observation, reward, done = env.step(left if star < x else right if star > x else None)
