@@ -27,6 +27,11 @@ def explain(error: BaseException, usual_fix: str) -> tuple[str, str]:
                 f"The game's state starts with {frame.f_locals['obj']!r:.60} in it.\n  {place_of(error)}",
                 "retro takes only numbers, text, True and False there. Keep anything else on an agent.",
             )
+    if isinstance(error, ModuleNotFoundError):
+        return describe(error), (
+            f"If {error.name} is a library, install it with pip, in the Python that runs this. "
+            "If it is one of your files, check its spelling, and that it is in the game's folder."
+        )
     return describe(error), usual_fix
 
 

@@ -114,7 +114,7 @@ class KeySearch:
             if len(bugs) == games and not usual_bugs:
                 self.crashing[key] = bugs[0]
             elif what in (nothing, any_key):
-                self.any_key_acts |= what != nothing
+                self.any_key_acts |= what != nothing and key not in self.source.named_keys
             elif what in known:
                 self.repeats.add(key)
             elif effect(key)[0] != what:

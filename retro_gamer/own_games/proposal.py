@@ -15,7 +15,7 @@ import tomlkit
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import write_atomically
 from retro_gamer.environments.loading.finding import AnotherGamesTable, FoundGame, find_game
-from retro_gamer.environments.loading.scripts import named_by_project, scripts_in
+from retro_gamer.environments.loading.scripts import named_by_project
 from retro_gamer.environments.metadata import GameMetadata
 from retro_gamer.own_games.keys import in_order
 from retro_gamer.own_games.rewards import Kind, rank
@@ -117,7 +117,7 @@ def propose(game: str | os.PathLike[str], answers: Sequence[str] = ()) -> Propos
     if isinstance(found.no_table, AnotherGamesTable):
         proposal.obstacle = found.no_table
     if "factory" not in existing:
-        _factory(found, factory, proposal)
+        _factory(found, factory, survey, proposal)
     if answers:
         proposal.table["answers"] = list(answers)
     proposal.notes.append(f"Played {survey.games} games at random, {survey.steps:,} steps in all.")
@@ -127,7 +127,7 @@ def propose(game: str | os.PathLike[str], answers: Sequence[str] = ()) -> Propos
     return proposal
 
 
-def _factory(found: FoundGame, factory: str, proposal: Proposal) -> None:
+def _factory(found: FoundGame, factory: str, survey: Survey, proposal: Proposal) -> None:
     if factory.endswith(".py"):
         factory = (found.folder / factory).relative_to(found.path.parent).as_posix()
     if found.script:
@@ -139,9 +139,12 @@ def _factory(found: FoundGame, factory: str, proposal: Proposal) -> None:
         proposal.guess("factory", factory, GUESS, why)
     else:
         proposal.guess("factory", factory, SURE, "it is the only game in the folder")
-    scripts = scripts_in(found.folder)
-    if factory.endswith(".py") and not any(script.calls_play for script in scripts):
+    if factory.endswith(".py") and not survey.source.plays:
         proposal.notes.append("The game never calls play(), so the Game that it builds is used as it stands.")
+    elif survey.source.plays > 1:
+        proposal.notes.append(
+            "The code calls play() in more than one place. Only the first game that it plays is used."
+        )
 
 
 def _keys(survey: Survey, proposal: Proposal) -> None:
@@ -182,6 +185,12 @@ def _keys(survey: Survey, proposal: Proposal) -> None:
 def _no_keys(survey: Survey) -> RetroGamerError:
     if crash := next(iter([*survey.crashes, *survey.keys.hanging.values()]), None):
         return crash
+    if quitting := in_order(survey.keys.quitting):
+        return RetroGamerError(
+            "No key does anything in this game but end it.",
+            f"It ends on {_some(quitting)}. Only a program's first play() is used, so this may be its title screen.",
+            "Write a script that builds the real game and calls play() on it, with no screen before it, and name that.",
+        )
     by_hand = 'list the keys yourself, as actions = ["a", "d"]'
     if survey.keys.has_tried_all:
         return RetroGamerError(

@@ -23,11 +23,14 @@ class Source:
         self.possible_keys = set[str]()  # anything at all that could be a key
         self.characters = set[str]()
         self.raised = set[str]()  # the names of numbers that are added to, in lower case
+        self.plays = 0  # how many places call play()
         self._values: dict[str, list[ast.expr]] = defaultdict(list)
         nodes = [node for file in files for node in _nodes_in(file)]
         for node in nodes:
             if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
                 self._read_assignment(node)
+            if isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "play":
+                self.plays += 1
             self.possible_keys.update(_keys_in(node))
         for node in nodes:
             if isinstance(node, ast.FunctionDef):

@@ -84,7 +84,7 @@ class Program:
             self.can_share = not surroundings.disk.copied and surroundings.clock.start is None
             return create_game()
         names = vars(modules.run(self.script))
-        games = [value for value in names.values() if isinstance(value, Game)]
+        games = [value for value in names.values() if isinstance(value, Game) and not value.turn_number]
         entry = next((names[name] for name in ENTRY_POINTS if callable(names.get(name))), None)
         return games[0] if games else entry and entry()
 

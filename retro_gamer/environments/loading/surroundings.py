@@ -169,6 +169,7 @@ _IN_MODULES: list[tuple[dict[str, Any], str, Any]] = [
     (vars(sys), "argv", ["game"]),
     (vars(sys), "stdin", io.StringIO()),
     (vars(sys), "stdout", Discard()),
+    (vars(sys), "__stdout__", Discard()),  # so that a blessed Terminal of its own neither draws nor waits for a key
     (vars(sys), "stderr", Discard()),
 ]
 _PLAY = _stand_in(Game.play, Surroundings.play)

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import tomllib
 
+import pexpect
 import pytest
 from click.testing import CliRunner
 from PIL import Image
@@ -16,6 +17,7 @@ from retro_gamer.own_games import survey
 
 pytestmark = pytest.mark.slow
 TABLE = '[tool.retro-gamer]\nactions = ["KEY_LEFT", "KEY_RIGHT"]\nreward = "score"\n'
+TITLE = "class Title:\n    display = False\n    def handle_keystroke(self, key, game): game.end()\nGame([Title()], {}).play()\n"
 
 
 @pytest.fixture(autouse=True)
@@ -115,7 +117,11 @@ def test_init_leaves_the_rest_of_the_file_and_its_own_keys_alone(here, start, li
     (catch(SCORE, "1 / 0"), "games crashed", 0),
     (catch("handle_keystroke", "handle_key"), "No key does anything", 1),
     (catch("game.play()", "del game"), "did not start a game", 1),
+    (catch("game.play()", ""), "never calls play()", 0),
+    (catch("game.play()", "game.turn_number = 9"), "without calling play()", 1),
+    (catch("game = Game(", TITLE + "game = Game("), "title screen", 1),
     (catch("import random", "import random, no_such"), "line 2 of main.py", 1),
+    (catch("import random", "import random, no_such"), "If no_such is a library, install it", 1),
     (catch("class Star:", "class Star"), "SyntaxError", 1),
 ])  # fmt: skip
 def test_init_says_what_will_stop_learning(here, source, words, code):
@@ -159,3 +165,9 @@ def test_the_commands_train_on_a_game_with_no_table_from_inside_its_folder(here)
     assert Image.open("film.gif").n_frames > 15
     command = "retro-gamer compare game.py --variant gamma=0.5 --seeds 2 --steps 50 --jobs 2 --learner table"
     assert b"Verdict" in subprocess.check_output(command.split())
+
+
+def test_init_in_a_terminal_shows_a_bar_and_is_not_held_up_by_a_wait_for_a_key(here):
+    write(here, catch("game.play()", "import blessed\nblessed.Terminal().inkey()\ngame.play()"))
+    said, code = pexpect.run("retro-gamer init .", withexitstatus=True, encoding="utf-8")
+    assert code == 0 and "█" in said and 'actions = ["KEY_LEFT", "KEY_RIGHT"]' in said
