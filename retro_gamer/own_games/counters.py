@@ -35,6 +35,7 @@ class Counters:
     def __init__(self) -> None:
         self.by_name: dict[str, Behaviour] = defaultdict(Behaviour)
         self.presses = Counter[Key]()
+        self.keys_change_length = False
         self._this_game: list[dict[str, float]] = []
         self._twin: list[dict[str, float]] = []
 
@@ -52,6 +53,8 @@ class Counters:
                 behaviour.depends_on_keys = True
         if step > 1 or (step == 1 and not game.playing):
             self._count_changes(game, self._this_game[-1], now)
+        if not game.playing and step + 1 < len(self._twin):
+            self.keys_change_length = True
         self._this_game.append(now)
 
     def counts_presses(self, name: str) -> bool:

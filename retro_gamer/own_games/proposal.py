@@ -35,6 +35,7 @@ REWARD_REASONS = {
     Kind.LEVEL: (GUESS, "nothing is named like a score, but this shows progress"),
     Kind.STILL_PRIZE: (GUESS, "it is named like a prize, and the code adds to it"),
     Kind.STILL_COUNT: (GUESS, "the code adds to it; check that more is better"),
+    Kind.SURVIVAL_COUNT: (GUESS, "it rises for as long as the player lasts"),
     Kind.LIVES: (GUESS, "nothing is named like a score, so the agent is fined for being hurt"),
     Kind.DEAD_SCORE: (GUESS, "only its name suggests it"),
 }

@@ -34,9 +34,10 @@ class Kind(IntEnum):
     LEVEL = 4
     STILL_PRIZE = 5
     STILL_COUNT = 6
-    LIVES = 7
-    DEAD_SCORE = 8
-    HIDDEN_COUNT = 9  # on an agent, with a name that says nothing: mentioned, but never chosen
+    SURVIVAL_COUNT = 7  # such as pipes passed: it goes by the clock, but the player must last
+    LIVES = 8
+    DEAD_SCORE = 9
+    HIDDEN_COUNT = 10  # on an agent, with a name that says nothing: mentioned, but never chosen
 
 
 def rank(counters: Counters, raised: set[str]) -> dict[str, Kind]:
@@ -87,8 +88,11 @@ def _kind_of(name: str, counters: Counters, raised: set[str]) -> Kind | None:
         return Kind.PRIZE if seen.rose or seen.appeared else None
     if only_at_the_end:
         return Kind.LEVEL if WIN.search(words) and not seen.fell else None
-    if not seen.rose or seen.fell or not seen.depends_on_keys or counters.counts_presses(name):
+    if not seen.rose or seen.fell or counters.counts_presses(name):
         return None
+    if not seen.depends_on_keys:
+        is_earned = counters.keys_change_length and seen.is_in_state and not LEVEL.search(words)
+        return Kind.SURVIVAL_COUNT if is_earned else None
     if not seen.is_in_state:
         return Kind.HIDDEN_COUNT
     return Kind.LEVEL if LEVEL.search(words) else Kind.COUNT

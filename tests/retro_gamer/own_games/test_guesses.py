@@ -132,6 +132,7 @@ REWARDS = {
     "a level is set up": (counting("s['Level'] = 1; s['Gear'] = 3", state="{'Level': 0, 'Gear': 0}"), NONE),
     "a level appears later": (counting(on_a_catch="s['Level'] = 1"), NONE),
     "clocks": (counting("s['Wave'] = s['Comets'] = game.turn_number // 6"), NONE),
+    "a clock that is earned": (counting("s['Pipes'] = game.turn_number // 6", "game.end()"), ("Pipes", "a guess")),
     "key presses": (counting(on_a_key="game.state['Wiggles'] += dx > 0", state="{'Wiggles': 0}"), NONE),
     "misfortunes": (counting(on_a_catch="s['timesHurt'] += 1; s['hit points'] = 9; s['coins_left'] -= 1", state="{'timesHurt': 0, 'coins_left': 9}"), NONE),
     "how it ended": (counting(at_the_end="s['caught'] = player.position[0] > 2", state="{'caught': False}"), NONE),
