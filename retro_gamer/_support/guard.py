@@ -5,11 +5,11 @@ import ctypes
 import io
 import sys
 import threading
+import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from time import monotonic, process_time  # the real ones, even where a game has been given its own clock
 from types import TracebackType
 from typing import Any, TypeVar
 
@@ -46,9 +46,9 @@ def silenced() -> Iterator[None]:
 
 def call_with_time_limit(function: Callable[[], T], seconds: float) -> T:
     """Return or raise what `function` does, or raise NeverFinished."""
-    cpu_deadline = process_time() + seconds
-    deadline = monotonic() + seconds * WAITING_ALLOWANCE
-    return call_until(function, lambda: process_time() >= cpu_deadline or monotonic() >= deadline)
+    cpu_deadline = time.process_time() + seconds
+    deadline = time.monotonic() + seconds * WAITING_ALLOWANCE
+    return call_until(function, lambda: time.process_time() >= cpu_deadline or time.monotonic() >= deadline)
 
 
 def call_until(function: Callable[[], T], should_give_up: Callable[[], bool]) -> T:

@@ -5,6 +5,7 @@ import importlib
 import io
 import logging
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import Context, ContextVar
@@ -157,7 +158,6 @@ def _stand_ins(methods: dict[str, Function]) -> Iterator[tuple[dict[str, Any], s
 _METHODS: dict[str, Function] = {
     "random.seed": Surroundings.seed,
     "time.sleep": Surroundings.sleep,
-    **dict.fromkeys(["time.time", "time.monotonic", "time.perf_counter"], Surroundings.read_clock),
     "os.system": Surroundings.skip,  # nearly always "clear"
     "logging.basicConfig": Surroundings.skip,
     "atexit.register": Surroundings.never_call,
@@ -174,6 +174,11 @@ _IN_MODULES: list[tuple[dict[str, Any], str, Any]] = [
 ]
 _PLAY = _stand_in(Game.play, Surroundings.play)
 _ADD_HANDLER = _stand_in(logging.Logger.addHandler, Surroundings.skip)  # or each game would leave one behind
+# What `import time` gives a game. Other code may run during a turn, as a time limit's does, and needs the real clock.
+TIME = ModuleType("time")
+vars(TIME).update(vars(time), sleep=_stand_in(time.sleep, Surroundings.sleep))
+for _name in ("time", "monotonic", "perf_counter"):
+    setattr(TIME, _name, _stand_in(getattr(time, _name), Surroundings.read_clock))
 BUILT_INS: dict[str, Any] = {
     "open": _stand_in(builtins.open, _METHODS["builtins.open"]),
     "input": _stand_in(input, Surroundings.input),
