@@ -71,7 +71,8 @@ class Disk:
         return real in self.copied or any(real.startswith(each + os.sep) for each in self.copied)
 
     def _copied_among(self, folder: str, names: list[str]) -> list[str]:
-        return [name for name in names if os.path.join(folder, name) in self.copied]
+        """The scratch folder counts, so that it is never copied into itself."""
+        return [name for name in names if os.path.join(folder, name) in (*self.copied, self.scratch)]
 
     def _copy_of(self, real: str) -> str:
         if f"{real}{os.sep}".startswith(self.folder + os.sep):

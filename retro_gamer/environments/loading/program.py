@@ -53,12 +53,14 @@ class Program:
     def __call__(self) -> Any:
         modules = self.shared or Modules(self.files, BUILT_INS)
         surroundings = Surroundings(self.folder, self.answers, modules.by_name)
+        start = partial(self._start, modules, surroundings)
+        if not self.has_started:
+            start = partial(call_with_time_limit, start, START_SECONDS)
         made = None
         stuck_at = None
         try:
-            with chdir(self.folder), surroundings, suppress(SystemExit):
-                start = partial(self._start, modules, surroundings)
-                made = start() if self.has_started else call_with_time_limit(start, START_SECONDS)
+            with chdir(self.folder), suppress(SystemExit):
+                made = surroundings.run(start)
         except NeverFinished as error:
             stuck_at = place_of(error)
         except Exception:
@@ -91,8 +93,7 @@ class Program:
     def _step(self, surroundings: Surroundings, game: Game, step: Callable[[], None]) -> None:
         surroundings.clock.elapsed += 1 / (game.framerate or 1)
         try:
-            with surroundings:
-                step()
+            surroundings.run(step)
         except Stop:
             if surroundings.unanswered is not None and game.playing:
                 raise self._needs_answers(surroundings.unanswered) from None

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from contextvars import Context, ContextVar
+from contextvars import Context, ContextVar, copy_context
 from functools import wraps
 from pathlib import Path
 from types import ModuleType
@@ -31,7 +31,7 @@ class Stop(SystemExit):
 
 
 class Surroundings:
-    """Inside `with`, nothing is printed or waited for, `answers` reply to input(), and play() hands the game over.
+    """Inside `run`, nothing is printed or waited for, `answers` reply to input(), and play() hands the game over.
 
     Each game has a Disk of its own, so training never touches its logs or its high scores.
     """
@@ -44,30 +44,36 @@ class Surroundings:
         self.unanswered: str | None = None
         self.modules = modules
 
-    def __enter__(self) -> None:
-        self.token = _CURRENT.set(self)
+    def run(self, function: Callable[[], Any]) -> Any:
+        """The game has a context of its own. So whatever interrupts it, our files are never taken for the game's."""
+        return function() if current() is self else copy_context().run(self._run, function)
+
+    def _run(self, function: Callable[[], Any]) -> Any:
+        _CURRENT.set(self)
         self.before = [(names, name, names[name]) for names, name, _ in _IN_MODULES]
         self.methods_before = Game.play, logging.Logger.addHandler
         self.hidden: dict[str, ModuleType | None] = {}
-        _ENTERED.append(self)
-        _put(_IN_MODULES, _PLAY, _ADD_HANDLER)
-        for name, module in self.modules.items():
-            self.show(name, module)
-
-    def __exit__(self, *exception: object) -> None:
-        self.leave()
-        _CURRENT.reset(self.token)
+        try:
+            _ENTERED.append(self)
+            _put(_IN_MODULES, _PLAY, _ADD_HANDLER)
+            for name, module in self.modules.items():
+                self.show(name, module)
+            result = function()
+            self.leave()  # here too, since Ctrl-C may come while it is leaving
+        finally:
+            self.leave()
+        return result
 
     def leave(self) -> None:
         if self not in _ENTERED:
             return
-        _ENTERED.remove(self)
         _put(self.before, *self.methods_before)
         for name, module in self.hidden.items():
             if module is None:
                 sys.modules.pop(name, None)
             else:
                 sys.modules[name] = module
+        _ENTERED.remove(self)
 
     def show(self, name: str, module: ModuleType) -> None:
         """Put one of the game's modules in Python's table for now, since pickle finds classes there."""

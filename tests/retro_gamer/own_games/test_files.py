@@ -7,11 +7,13 @@ import subprocess
 import sys
 import textwrap
 from contextlib import closing
+from itertools import count, takewhile
 
 import pytest
 from support.student_games import ARROWS, CLASSES, START, write
 
 from retro_gamer import GameCrashed, GameEnvironment
+from retro_gamer.environments.loading import surroundings
 
 IMPORTS = "import atexit, csv, dbm, glob, json, logging, os, pickle, shelve, shutil, sqlite3, tempfile\nfrom os import remove\nfrom pathlib import Path\n"
 FILES = {"log.txt": "old\n", "best.json": '{"best": 7}', "saves/one.txt": "1"}
@@ -115,3 +117,30 @@ with shelve.open('shelf') as shelf: shelf['best'] = Best(); assert type(shelf['b
         env.reset()
     assert not any(env.step(None)[2] for env in envs)
     assert sys.modules["__main__"] is main and "scores" not in sys.modules
+
+
+def test_an_interrupt_at_any_line_leaves_the_real_disk_and_screen_in_place(here):
+    env = load(write(here, CLASSES + START))
+    before = (sys.stdout, os.remove, sys.modules["__main__"])
+
+    def is_interrupted(at_line):
+        lines = count()
+
+        def trace(frame, event, argument):
+            if frame.f_code.co_filename == surroundings.__file__ and next(lines) == at_line:
+                raise KeyboardInterrupt
+            return trace
+
+        env.reset()
+        sys.settrace(trace)
+        try:
+            env.step(None)
+        except KeyboardInterrupt:
+            return True
+        finally:
+            sys.settrace(None)
+        return False
+
+    for line in takewhile(is_interrupted, count(step=3)):
+        assert (sys.stdout, os.remove, sys.modules["__main__"]) == before and not surroundings.current(), line
+    assert line > 50
