@@ -5,26 +5,28 @@ import os
 import shutil
 import tempfile
 import weakref
+from collections import defaultdict
 from contextlib import suppress
 from functools import cache
 
 FOLDERS_BETWEEN_COLLECTIONS = 128
 _ALL = list[str]()
-_FREE = list[str]()
+_FREE = defaultdict[int, list[str]](list)  # by process, so that a forked one never lends its parent's
 
 
 def lend_folder(borrower: object) -> str:
     """An empty folder. It is emptied when it is next lent, since a game may write to it even as it is collected."""
-    if _ALL and not _FREE and len(_ALL) % FOLDERS_BETWEEN_COLLECTIONS == 0:
+    free = _FREE[os.getpid()]
+    if _ALL and not free and len(_ALL) % FOLDERS_BETWEEN_COLLECTIONS == 0:
         gc.collect()  # games that are over may have left files open, and a process may have only so many
-    if _FREE:
-        folder = _FREE.pop()
+    if free:
+        folder = free.pop()
         _empty(folder)
     else:
-        folder = os.path.join(_root().name, str(len(_ALL)))
+        folder = os.path.join(_root().name, f"{os.getpid()}-{len(_ALL)}")
         _ALL.append(folder)
         os.makedirs(folder)
-    weakref.finalize(borrower, _FREE.append, folder)
+    weakref.finalize(borrower, free.append, folder)
     return folder
 
 
@@ -41,14 +43,3 @@ def _empty(folder: str) -> None:
 @cache
 def _root() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="retro-gamer-", ignore_cleanup_errors=True)
-
-
-def _start_afresh() -> None:
-    """A forked process must not lend its parent's folders."""
-    _root.cache_clear()
-    _ALL.clear()
-    _FREE.clear()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_start_afresh)
