@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Container
 
 from retro.errors import AgentNotFoundByName, AgentWithNameAlreadyExists, IllegalMove
+from retro.game import Game
 from retro.validation import is_mutable
 
 from retro_gamer._support.errors import describe, place_of
@@ -13,7 +14,7 @@ FINAL_WORDS = ("over", "die", "dead", "death", "los", "win", "won", "end", "you 
 
 
 def explain(error: BaseException, usual_fix: str) -> tuple[str, str]:
-    """What went wrong, and the fix. Two of retro's own complaints crash while they are being made: those are told here."""
+    """What went wrong, and the fix. Some of retro's own complaints crash while they are being made: those are told here."""
     for frame, _ in traceback.walk_tb(error.__traceback__):
         if frame.f_code is AgentWithNameAlreadyExists.__init__.__code__:
             name = frame.f_locals["name"]
@@ -21,6 +22,11 @@ def explain(error: BaseException, usual_fix: str) -> tuple[str, str]:
                 f"Two agents share a name, {name!r}.\n  {place_of(error)}",
                 f"Give the second a name of its own before it joins the game, such as {f'{name} 2'!r}. "
                 "Or give neither a name, and find them in game.agents.",
+            )
+        if frame.f_code is Game.remove_agent.__code__ and isinstance(error, NameError):
+            return (
+                f"It removes an agent that is not in the game.\n  {place_of(error)}",
+                "The agent may have been removed already, earlier in the turn. Check `if agent in game.agents` first.",
             )
         if frame.f_code is is_mutable.__code__:
             return (

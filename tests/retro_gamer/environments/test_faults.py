@@ -24,7 +24,8 @@ def play(folder, **changes):
     (catch(END, "game.add_agent(Player())"), "Two agents share a name, 'player'"),
     (CLASSES + TWO_PLAYERS.replace("game.play()", "def create_game(): return game"), "Two agents share a name"),
     (catch(STATE, '{"score": 0, "seen": [1]}'), r"state starts with \[1\]"),
-], ids=["at the start", "in play", "on import", "a list in the state"])  # fmt: skip
+    (catch(END, "game.remove_agent(self); game.remove_agent(self)"), "removes an agent that is not in the game"),
+], ids=["at the start", "in play", "on import", "a list in the state", "removed twice"])  # fmt: skip
 def test_retros_broken_complaints_are_told_properly(here, source, says):
     with pytest.raises(RetroGamerError, match=rf"(?s){says}.*line \d+ of main.py") as caught:
         play(write(here, source))
