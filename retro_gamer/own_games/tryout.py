@@ -46,19 +46,18 @@ class Tryout:
     """A crash only ends one game, and is left in `crash`. `on_tick` is called many times a second."""
 
     def __init__(self, create_game: Factory, seconds: float, on_tick: Callable[[], None]) -> None:
-        began = monotonic()
         self.create_game = create_game
         self.on_tick = on_tick
-        self.deadline = began + seconds
+        self.deadline = monotonic() + seconds
         self.stage_deadline = self.deadline
         self.turns = 1
         self.games = 0
         self.crash: GameCrashed | None = None
-        self.game = new_game(create_game, 0)
         self.is_making = False
-        self.seconds_to_make = monotonic() - began
+        self.seconds_to_make = 0.0
+        self.game = self._new_game(0)
         self._last_seen = (0, 0)  # a game, and its turn
-        self._last_progress = began
+        self._last_progress = monotonic()
 
     @property
     def seconds_left(self) -> float:
@@ -87,11 +86,7 @@ class Tryout:
     def play(self, seed: int, keys: Iterable[Key]) -> Iterator[Game]:
         """The game at the start, and after each key."""
         self._check_time()
-        random.seed(seed)
-        self.games += 1
-        self.is_making = True
-        game = self.game = new_game(self.create_game, seed)
-        self.is_making = False
+        game = self._new_game(seed)
         self.crash = None
         yield game
         for key in keys:
@@ -107,6 +102,18 @@ class Tryout:
 
     def story(self, seed: int, keys: Iterable[Key]) -> tuple[Moment, ...]:
         return tuple(map(Moment.of, self.play(seed, keys)))
+
+    def _new_game(self, seed: int) -> Game:
+        if self.seconds_to_make > self.seconds_left:
+            raise OutOfTime
+        began = monotonic()
+        random.seed(seed)
+        self.games += 1
+        self.is_making = True
+        self.game = new_game(self.create_game, seed)
+        self.is_making = False
+        self.seconds_to_make = monotonic() - began
+        return self.game
 
     def _check_time(self) -> None:
         if monotonic() > self.stage_deadline:
