@@ -5,7 +5,7 @@ This is lesson 5's loop, with the additions below. After each is the setting tha
 Many games        One call of the network chooses for 32 games, and one nudge follows them all.    games=1
 Exploring         Epsilon falls from 1 to nearly 0. In the lesson it stays the same.               min_epsilon=1
 A late start      Nothing is learned until the buffer holds enough to make varied batches.         learning_starts=0
-N-step targets    A target has up to three real rewards before the guess, so news travels faster.  n_step=1
+N-step targets    A target has up to four real rewards before the guess, so news travels faster.  n_step=1
 Double DQN        The network picks the best next action, and the target network values it.        double=False
 Scaled rewards    Rewards are divided by a fixed number, so one learning rate suits any game.      scale_rewards=False
 Adam              Each weight gets a size of nudge of its own. The lesson's probes use plain SGD.  optimizer="sgd"
@@ -29,23 +29,27 @@ from retro_gamer.environments.vector import VectorEnv
 from retro_gamer.learners.replay import Batch, ReplayBuffer
 from retro_gamer.learners.settings import Settings
 
-Loss = Callable[[Batch, nn.Module, nn.Module], Tensor]  # (batch, network, target_network) -> the loss
 Explore = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]  # (q_values, steps, rng) -> actions
 FULL_RATE_STEPS = 10_000  # after this many, the learning rate falls
 TARGET_EVERY = 4  # nudges between moves of the target network
 
 
-def dqn_loss(batch: Batch, network: nn.Module, target_network: nn.Module, double: bool = False) -> Tensor:
-    """The mean squared error between the network's predictions and their targets."""
-    rows = torch.arange(len(batch.actions), device=batch.actions.device)
-    predictions = network(batch.states)[rows, batch.actions]
-    with torch.no_grad():
-        next_q_values = target_network(batch.next_states)
-        # The highest of many guesses tends to be a lucky one. It is less so if another network picks it.
-        picked_from = network(batch.next_states) if double else next_q_values
-        best_next = next_q_values[rows, picked_from.argmax(dim=1)]
-        targets = batch.rewards + batch.gamma * best_next * ~batch.terminated
-    return ((predictions - targets) ** 2).mean()
+def one_step_targets(batch: Batch, best_next: Tensor) -> Tensor:
+    return batch.rewards + batch.gamma * best_next * ~batch.terminated
+
+
+def n_step_targets(batch: Batch, carries_on: Tensor, best_next: Tensor, best_actions: Tensor, n_step: int) -> Tensor:
+    """Where the next row is what happened next, its target can take the place of the guess `best_next`.
+
+    A Q-value is what an action earns if the best play follows it. So the next row is used only if its action is the
+    one that the agent would choose now: a later mistake is not this action's fault.
+    """
+    next_actions = batch.actions.roll(-1)  # roll(-1) moves each row up by one
+    played_on_well = carries_on & (next_actions == best_actions)
+    targets = one_step_targets(batch, best_next)
+    for _ in range(n_step - 1):  # each time round, a target takes in one more real reward
+        targets = torch.where(played_on_well, batch.rewards + batch.gamma * targets.roll(-1), targets)
+    return targets
 
 
 @dataclass(eq=False, repr=False)
@@ -57,7 +61,6 @@ class DQN:
     buffer: ReplayBuffer
     settings: Settings
     reward_scale: float  # rewards are divided by this, and so the network's values are too
-    loss: Loss | None = None  # yours, in place of dqn_loss
     explore: Explore | None = None  # yours, in place of epsilon_greedy
     steps: int = 0
     nudges: int = 0
@@ -88,10 +91,10 @@ class DQN:
         # Remember.
         self.buffer.push(actions, result.rewards / self.reward_scale, result)
 
-        # Sample, and nudge. The buffer needs the target network for its n-step targets.
+        # Sample, and nudge.
         if self.buffer.is_ready(self.settings.learning_starts):
-            batch = self.buffer.sample(self.settings.batch_size, self.rng, self.target_network)
-            self.nudge(batch)
+            batch, carries_on = self.buffer.sample(self.settings.batch_size, self.rng)
+            self.nudge(self.loss(batch, carries_on))
 
     def q_values(self, states: np.ndarray) -> np.ndarray:
         """A row for each game and a column for each action, in the game's own reward."""
@@ -111,12 +114,21 @@ class DQN:
         random_actions = rng.integers(action_count, size=games)
         return np.where(explores, random_actions, q_values.argmax(axis=1))
 
-    def nudge(self, batch: Batch) -> Tensor:
-        """Move every weight a little, in the direction that makes the loss smaller. Returns the loss."""
-        if self.loss:
-            loss = self.loss(batch, self.network, self.target_network)
-        else:
-            loss = dqn_loss(batch, self.network, self.target_network, self.settings.double)
+    def loss(self, batch: Batch, carries_on: Tensor) -> Tensor:
+        """The mean squared error between the network's predictions and their targets."""
+        rows = torch.arange(len(batch.actions), device=batch.actions.device)
+        predictions = self.network(batch.states)[rows, batch.actions]
+        with torch.no_grad():
+            next_q_values = self.target_network(batch.next_states)
+            # The highest of many guesses tends to be a lucky one. It is less so if another network picks it.
+            picked_from = self.network(batch.next_states) if self.settings.double else next_q_values
+            best_actions = picked_from.argmax(dim=1)
+            best_next = next_q_values[rows, best_actions]
+            targets = n_step_targets(batch, carries_on, best_next, best_actions, self.settings.n_step)
+        return nn.functional.mse_loss(predictions, targets)
+
+    def nudge(self, loss: Tensor) -> None:
+        """Move every weight a little, in the direction that makes the loss smaller."""
         self.optimizer.param_groups[0]["lr"] = self.learning_rate  # that is where torch keeps it
         self.optimizer.zero_grad()
         loss.backward()
@@ -124,7 +136,6 @@ class DQN:
         self.nudges += 1
         if self.nudges % TARGET_EVERY == 0:
             self.move_target_network()
-        return loss
 
     @property
     def learning_rate(self) -> float:

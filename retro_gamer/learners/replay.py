@@ -1,10 +1,10 @@
 """The replay buffer: it remembers the recent steps of many games, and samples batches of them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from retro_gamer.environments.vector import VectorStep
 from retro_gamer.learners.settings import Settings
@@ -12,14 +12,14 @@ from retro_gamer.learners.stores import Store
 
 
 class Batch(NamedTuple):
-    """B transitions. One may cover several steps: `rewards` is then their discounted sum, and `gamma` is for them all."""
+    """B transitions."""
 
     states: Tensor  # (B, length)
     actions: Tensor  # (B,) of int64
     rewards: Tensor  # (B,)
     next_states: Tensor  # (B, length)
     terminated: Tensor  # (B,) of bool
-    gamma: Any  # a loss of your own gets one number. The library's gets one for each transition.
+    gamma: float
 
 
 class ReplayBuffer:
@@ -51,13 +51,11 @@ class ReplayBuffer:
         self.current_states = self.store.add(observations)
 
     def __len__(self) -> int:
-        """How many transitions can be sampled. The newest cannot, until the steps after them have been played."""
-        last_step = self.step - self.n_step
-        return max(0, last_step - self.first_step + 1) * self.games
+        return (self.step - self.first_step) * self.games
 
     def is_ready(self, transitions: int) -> bool:
-        """Whether it has been given that many since the start, and can make a batch."""
-        return self.step * self.games >= transitions and len(self) > 0
+        """Whether it has been given that many since the start."""
+        return self.step * self.games >= transitions
 
     def push(self, actions: np.ndarray, rewards: np.ndarray, result: VectorStep) -> None:
         """Remember one step of every game."""
@@ -80,47 +78,30 @@ class ReplayBuffer:
         while self.states[self.first_step % self.rows, 0] < self.store.oldest:
             self.first_step += 1
 
-    def sample(self, batch_size: int, rng: np.random.Generator, network: nn.Module) -> Batch:
-        """Every transition has the same chance. Favouring some, such as deaths, would bend the values towards them."""
-        steps = self.first_step + rng.integers(len(self) // self.games, size=batch_size)
-        games = rng.integers(self.games, size=batch_size)
-        rewards, lengths = self.look_ahead(steps, games, network)
-        first_rows = steps % self.rows
-        last_rows = (steps + lengths - 1) % self.rows
-        return Batch(
-            states=self.store.get(self.states[first_rows, games]),
-            actions=self.as_tensor(self.actions[first_rows, games]),
-            rewards=self.as_tensor(rewards),
-            next_states=self.store.get(self.next_states[last_rows, games]),
-            terminated=self.as_tensor(self.terminated[last_rows, games]),
-            gamma=self.as_tensor((self.gamma**lengths).astype(np.float32)),
-        )
+    def sample(self, batch_size: int, rng: np.random.Generator) -> tuple[Batch, Tensor]:
+        """Short runs of n_step steps, one run after another. Also, for each row, whether the next row carries it on.
 
-    def look_ahead(self, steps: np.ndarray, games: np.ndarray, network: nn.Module) -> tuple[np.ndarray, np.ndarray]:
-        """Follow each game for up to n_step steps. Returns the discounted sum of the rewards, and how many there were.
-
-        A Q-value is what an action earns if the best play follows it. So this stops at the end of an episode, and
-        also before any action that `network` would not choose now: a later mistake is not this action's fault.
+        Every transition has the same chance. Favouring some, such as deaths, would bend the values towards them.
         """
-        rewards = self.rewards[steps % self.rows, games]
-        lengths = np.ones(len(steps), int)
-        going = np.ones(len(steps), bool)  # which are still being followed. array[going] is just their entries.
-        for ahead in range(1, self.n_step):
-            rows_before = (steps + ahead - 1) % self.rows
-            rows = (steps + ahead) % self.rows
-            going &= ~self.stopped[rows_before, games]
-            if not going.any():
-                break
-            was_best = self.was_best_action(rows[going], games[going], network)
-            going[going] = was_best  # of those still going, only these go on
-            rewards[going] += self.gamma**ahead * self.rewards[rows[going], games[going]]
-            lengths[going] += 1
-        return rewards, lengths
+        remembered = self.step - self.first_step
+        run, place_in_run = np.divmod(np.arange(batch_size), self.n_step)
+        run_count = run[-1] + 1
+        games = rng.integers(self.games, size=run_count)[run]
+        starts = rng.integers(remembered, size=run_count)[run]
+        steps = self.first_step + (starts + place_in_run) % remembered  # after the newest comes the oldest
+        rows = steps % self.rows
 
-    def was_best_action(self, rows: np.ndarray, games: np.ndarray, network: nn.Module) -> np.ndarray:
-        states = self.store.get(self.states[rows, games])
-        best_actions = network(states).argmax(dim=1).cpu().numpy()
-        return self.actions[rows, games] == best_actions
+        carries_on = (place_in_run < self.n_step - 1) & (steps < self.step - 1) & ~self.stopped[rows, games]
+        carries_on[-1] = False
+        batch = Batch(
+            states=self.store.get(self.states[rows, games]),
+            actions=self.as_tensor(self.actions[rows, games]),
+            rewards=self.as_tensor(self.rewards[rows, games]),
+            next_states=self.store.get(self.next_states[rows, games]),
+            terminated=self.as_tensor(self.terminated[rows, games]),
+            gamma=self.gamma,
+        )
+        return batch, self.as_tensor(carries_on)
 
     def as_tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(self.device)

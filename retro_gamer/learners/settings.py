@@ -23,7 +23,7 @@ class Settings:
     exploration_steps: int = 8_000
     min_epsilon: float = 0.002
     learning_starts: int = 500
-    n_step: int = 3
+    n_step: int = 4
     double: bool = True
     scale_rewards: bool = True
     optimizer: str = "adam"

@@ -10,6 +10,7 @@ from retro_gamer.environments.rollout import Episode
 from retro_gamer.learners.dqn import DQN
 from retro_gamer.learners.networks import QNetwork
 from retro_gamer.learners.replay import Batch
+from retro_gamer.training.own_parts import Loss, as_in_lesson_5
 from retro_gamer.training.progress import Point
 from retro_gamer.training.run_folder import Diverged
 
@@ -17,10 +18,11 @@ DIVERGED = 1e6  # times the square of the largest reward: no sound loss comes ne
 
 
 class DQNLearner(DQN):
-    """Has the methods of trainer.Learner."""
+    """Has the methods of trainer.Learner. `own_loss` is a student's, in place of the library's."""
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+    def __init__(self, *arguments: Any, own_loss: Loss | None = None, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
+        self.own_loss = own_loss
         self.losses: list[Tensor] = []  # since the last point. They stay on the device, so that nothing waits for it.
 
     def q_values(self, states: np.ndarray) -> np.ndarray:
@@ -32,10 +34,15 @@ class DQNLearner(DQN):
         self.network.train()
         return q_values
 
-    def nudge(self, batch: Batch) -> Tensor:
-        loss = super().nudge(batch)
+    def loss(self, batch: Batch, carries_on: Tensor) -> Tensor:
+        if self.own_loss is None:
+            return super().loss(batch, carries_on)
+        batch = as_in_lesson_5(batch, carries_on, self.target_network, self.settings.n_step)
+        return self.own_loss(batch, self.network, self.target_network)
+
+    def nudge(self, loss: Tensor) -> None:
+        super().nudge(loss)
         self.losses.append(loss.detach().reshape(()))
-        return loss
 
     def take_episodes(self) -> list[Episode]:
         episodes = self.envs.finished

@@ -14,12 +14,12 @@ from retro_gamer.environments.engine import Factory
 from retro_gamer.environments.game_environment import GameEnvironment
 from retro_gamer.environments.metadata import GameMetadata
 from retro_gamer.environments.vector import VectorEnv
-from retro_gamer.learners.dqn import Explore, Loss
+from retro_gamer.learners.dqn import Explore
 from retro_gamer.training import dqn_setup
 from retro_gamer.training.devices import OwnTorchRandom, choose_device, tuned
 from retro_gamer.training.dqn_learner import DQNLearner
 from retro_gamer.training.identity import require_learner
-from retro_gamer.training.own_parts import MakeNetwork, layer_shapes, own_explore, own_loss
+from retro_gamer.training.own_parts import Loss, MakeNetwork, layer_shapes, own_explore, own_loss
 from retro_gamer.training.progress import Budget, Point
 from retro_gamer.training.recipe import write_recipe
 from retro_gamer.training.run_folder import Folder, Run
@@ -104,7 +104,7 @@ class DQNTrainer(Trainer):
             dqn_setup.new_buffer(sample, self.settings, self.device, dense=envs.spatial or network is not None),
             self.settings,
             q_network.get_buffer("reward_scale").item(),
-            loss=own_loss(loss) if loss else None,
+            own_loss=own_loss(loss) if loss else None,
             explore=own_explore(explore) if explore else None,
         )
         record = {

@@ -9,10 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from retro_gamer._support.errors import RetroGamerError, describe
-from retro_gamer.learners.dqn import Explore, Loss
+from retro_gamer.learners.dqn import Explore, n_step_targets, one_step_targets
 from retro_gamer.learners.replay import Batch
 from retro_gamer.training.devices import making_tensors_on
 
+Loss = Callable[[Batch, nn.Module, nn.Module], Tensor]  # (batch, network, target_network) -> the loss
 MakeNetwork = Callable[[int, int], nn.Module]  # (inputs, actions) -> a network
 NETWORK_EXAMPLE = "network=lambda inputs, actions: torch.nn.Linear(inputs, actions)"
 
@@ -64,7 +65,6 @@ def layer_shapes(network: nn.Module) -> dict[str, list[int]]:
 
 def own_loss(loss: Loss) -> Loss:
     def checked(batch: Batch, network: nn.Module, target_network: nn.Module) -> Tensor:
-        batch = _as_in_lesson_5(batch, target_network)
         with making_tensors_on(batch.rewards.device):  # it was written on a CPU, and may name no device
             result = loss(batch, network, target_network)
         if not isinstance(result, Tensor) or result.numel() != 1:
@@ -84,22 +84,18 @@ def own_loss(loss: Loss) -> Loss:
     return checked
 
 
-def _as_in_lesson_5(batch: Batch, target_network: nn.Module) -> Batch:
-    """The same targets, from ordinary tensors and one gamma.
+def as_in_lesson_5(batch: Batch, carries_on: Tensor, target_network: nn.Module, n_step: int) -> Batch:
+    """Ordinary tensors, from which lesson 5's one-step targets come out as the n-step ones.
 
-    A transition of fewer steps than the longest discounts its next state less than that one gamma says.
-    The difference goes into its reward.
+    The difference between the two goes into the rewards.
     """
-    assert isinstance(batch.gamma, Tensor)
-    gamma = batch.gamma.min()
-    next_states = batch.next_states.to_dense()
-    rewards = batch.rewards.clone()
-    shorter = (batch.gamma > gamma) & ~batch.terminated
-    if shorter.any():
-        with torch.no_grad():
-            best_next = target_network(next_states[shorter]).max(dim=1).values
-        rewards[shorter] += (batch.gamma[shorter] - gamma) * best_next
-    return Batch(batch.states.to_dense(), batch.actions, rewards, next_states, batch.terminated, float(gamma))
+    with torch.no_grad():
+        best_next, best_actions = target_network(batch.next_states).max(dim=1)
+    looking_ahead = n_step_targets(batch, carries_on, best_next, best_actions, n_step)
+    difference = looking_ahead - one_step_targets(batch, best_next)
+    return batch._replace(
+        states=batch.states.to_dense(), rewards=batch.rewards + difference, next_states=batch.next_states.to_dense()
+    )
 
 
 def own_explore(explore: Explore) -> Explore:

@@ -28,7 +28,7 @@ class TrainDQN(DrivenExercise):
         "retro_gamer.learners.dqn:DQN.step",
         "retro_gamer.learners.dqn:DQN.nudge",
         "retro_gamer.learners.dqn:DQN.epsilon_greedy",
-        "retro_gamer.learners.dqn:dqn_loss",
+        "retro_gamer.learners.dqn:DQN.loss",
     ]
     call = staticmethod(trace_training)
     crash_hints = HINTS

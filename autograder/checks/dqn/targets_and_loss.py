@@ -253,7 +253,7 @@ class DQNLoss(DrivenExercise):
     crash_hints = TENSOR_HINTS | {
         "wrong-unpacking": "A batch has six parts. It is easiest to ask for each by its name."
     }
-    shortcuts = ["retro_gamer.learners.dqn:dqn_loss"]
+    shortcuts = ["retro_gamer.learners.dqn:DQN.loss"]
 
     @staticmethod
     def rule(

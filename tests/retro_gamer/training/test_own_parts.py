@@ -10,9 +10,8 @@ from torch import nn
 
 from retro_gamer import DQNTrainer, RetroGamerError, TrainedPolicy
 from retro_gamer.experiments import dqn_trial
-from retro_gamer.learners.dqn import dqn_loss
 from retro_gamer.learners.replay import Batch
-from retro_gamer.training.own_parts import own_loss
+from retro_gamer.training.own_parts import as_in_lesson_5
 from retro_gamer.widgets import Replays
 
 pytestmark = pytest.mark.slow
@@ -89,13 +88,14 @@ def test_an_own_loss_gets_ordinary_tensors_one_gamma_and_targets_with_no_gradien
     assert seen == {((256, 6, 17, 17), float, False, 6)}
 
 
-def test_one_gamma_gives_the_same_loss_as_one_for_each_transition():
-    torch.manual_seed(0)
-    gammas = 0.5 ** torch.tensor([1, 2, 3, 1, 2, 3])
-    ended = torch.tensor([False] * 3 + [True] * 3)
-    batch = Batch(torch.rand(6, 4), torch.tensor([0, 1] * 3), torch.rand(6), torch.rand(6, 4), ended, gammas)
-    networks = small(4, 2), small(4, 2)
-    torch.testing.assert_close(own_loss(dqn_loss)(batch, *networks), dqn_loss(batch, *networks))
+def test_lesson_5s_targets_come_out_as_the_n_step_ones():
+    def target_network(states):
+        return torch.tensor([[8.0, 0.0]]).repeat(3, 1)
+
+    rewards = torch.tensor([1.0, 2.0, 4.0])
+    batch = Batch(torch.rand(3, 4), torch.tensor([1, 0, 0]), rewards, torch.rand(3, 4), torch.zeros(3, dtype=bool), 0.5)
+    given = as_in_lesson_5(batch, torch.tensor([True, True, False]), target_network, n_step=3)
+    assert (given.rewards + given.gamma * 8).tolist() == [1 + 1 + 1 + 1, 2 + 2 + 2, 4 + 4]
 
 
 @pytest.mark.parametrize(("parts", "says"), [
