@@ -179,7 +179,7 @@ def _keys(survey: Survey, proposal: Proposal) -> None:
     if not keys.repeatable:
         proposal.warnings.append(
             "A seed does not fix this game, so its runs will not repeat. "
-            "Does it use datetime or numpy's random numbers, or keep something from one game to the next?"
+            "Does it use the time or numpy's random numbers, or keep something from one game to the next?"
         )
 
 
@@ -210,6 +210,11 @@ def _no_keys(survey: Survey) -> RetroGamerError:
 def _pace(survey: Survey, proposal: Proposal) -> None:
     if (turns := survey.tryout.turns) > 1:
         proposal.guess("turns_per_step", turns, LIKELY, f"things seldom move, so one step is {turns} turns")
+    if survey.source.reads_clock:
+        proposal.warnings.append(
+            "The game reads the real clock, and training plays far more turns in a second than a person does. "
+            "If the time affects play, use game.turn_number / game.framerate for the seconds so far."
+        )
     if survey.steps_per_second < SLOW and not survey.has_played_all:
         making = survey.tryout.seconds_to_make
         pace = (

@@ -10,6 +10,7 @@ from pathlib import Path
 from retro_gamer.environments.engine import keystroke
 
 LONGEST_RUN_OF_KEYS = 10  # as in `key in "wasdWASD"`
+CLOCKS = ("time", "monotonic", "perf_counter", "now")
 WAYS_TO_END = ("end", "exit", "quit")
 
 
@@ -24,6 +25,7 @@ class Source:
         self.characters = set[str]()
         self.raised = set[str]()  # the names of numbers that are added to, in lower case
         self.plays = 0  # how many places call play()
+        self.reads_clock = False
         self._values: dict[str, list[ast.expr]] = defaultdict(list)
         nodes = [node for file in files for node in _nodes_in(file)]
         for node in nodes:
@@ -31,6 +33,8 @@ class Source:
                 self._read_assignment(node)
             if isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "play":
                 self.plays += 1
+            if isinstance(node, ast.Call) and _name_of(node.func) in CLOCKS:
+                self.reads_clock = True
             self.possible_keys.update(_keys_in(node))
         for node in nodes:
             if isinstance(node, ast.FunctionDef):

@@ -95,8 +95,8 @@ GAMES = {
     "crashes a turn later": (catch(READ_KEY, 'self.key = key; dx = (key == "d") - (key == "a")', "class Star:", '    def play_turn(self, game): "ad".index(getattr(self, "key", "a"))\nclass Star:'),
                              {"actions": ["a", "d"]}, "crash the game"),
     "own exception": (catch(END, "raise Splat", "class Star:", "class Splat(Exception): pass\nclass Star:"), {"ends_on": ["Splat"]}, ""),
-    "timed by the clock": (catch("import random", "import random, time\nrandom.seed(time.time())\nbegan = time.time()\nwhile time.time() < began + 0.01: pass",
-                                 "self.falls == 5", "time.time() - began > 19 / 24"), {"actions": ARROWS}, ""),
+    "timed by the clock": (catch("import random", "import random, time\nbegan = time.time()", "self.falls == 5", "self.falls == 5 or time.time() > began + 600"),
+                           {"actions": ARROWS}, "reads the real clock"),
     "never ends": (catch(END, "pass"), {}, "never ended"),
     "prints and logs": ({"main.py": catch("import random", "import logging, pathlib, random\nlogging.basicConfig(filename='debug.log')\nrandom.seed()\n"
                          "assert pathlib.Path('best.txt').read_text() == '7'", "(5, 5))", "(5, 5), log_file='log.txt')",

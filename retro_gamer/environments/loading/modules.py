@@ -14,7 +14,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from retro_gamer.environments.loading.classes import build_class
-from retro_gamer.environments.loading.surroundings import TIME, current, outside_the_game
+from retro_gamer.environments.loading.surroundings import current, outside_the_game
 
 NEVER_THE_GAMES = {"retro", "retro_gamer", *sys.builtin_module_names}
 
@@ -116,8 +116,6 @@ class Modules:
     def import_(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
     ) -> ModuleType:
-        if name == "time" and not level:
-            return TIME
         parts = name.split(".") if name else []
         path = Path(globals["__file__"]).parents[level - 1] if level else self.files.root_of(name)
         if path is None:

@@ -82,8 +82,7 @@ class Program:
     def _start(self, modules: Modules, surroundings: Surroundings) -> Any:
         if self.script is None:
             create_game = load_function(self.reference, "factory", self.folder, modules)
-            # A file that it opened on import, or a time that it noted, is this game's alone.
-            self.can_share = not surroundings.disk.copied and surroundings.clock.start is None
+            self.can_share = not surroundings.disk.copied  # a file that it opened on import is this game's alone
             return create_game()
         names = vars(modules.run(self.script))
         games = [value for value in names.values() if isinstance(value, Game) and not value.turn_number]
@@ -91,7 +90,6 @@ class Program:
         return games[0] if games else entry and entry()
 
     def _step(self, surroundings: Surroundings, game: Game, step: Callable[[], None]) -> None:
-        surroundings.clock.elapsed += 1 / (game.framerate or 1)
         try:
             surroundings.run(step)
         except Stop:

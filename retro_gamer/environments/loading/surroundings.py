@@ -1,11 +1,10 @@
-"""What a game's code meets in place of a terminal, a person, a clock and a disk."""
+"""What a game's code meets in place of a terminal, a person and a disk."""
 
 import builtins
 import importlib
 import io
 import logging
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import Context, ContextVar, copy_context
@@ -17,7 +16,6 @@ from typing import Any
 from retro.game import Game
 
 from retro_gamer._support.guard import Discard
-from retro_gamer.environments.loading.clock import Clock
 from retro_gamer.environments.loading.disk import Disk
 from retro_gamer.environments.loading.file_functions import FILE_FUNCTIONS
 
@@ -38,7 +36,6 @@ class Surroundings:
 
     def __init__(self, folder: Path, answers: Sequence[str], modules: dict[str, ModuleType]) -> None:
         self.disk = Disk(folder)
-        self.clock = Clock()
         self.answers = iter(answers)
         self.game: Game = None
         self.unanswered: str | None = None
@@ -94,12 +91,6 @@ class Surroundings:
         """A bare random.seed() would undo ours."""
         if a is not None:
             real(a, version)
-
-    def sleep(self, real: Function, seconds: float) -> None:
-        self.clock.elapsed += seconds
-
-    def read_clock(self, real: Function) -> float:
-        return self.clock.read()
 
     def skip(self, real: Function, *arguments: Any, **options: Any) -> int:
         return 0
@@ -163,7 +154,7 @@ def _stand_ins(methods: dict[str, Function]) -> Iterator[tuple[dict[str, Any], s
 
 _METHODS: dict[str, Function] = {
     "random.seed": Surroundings.seed,
-    "time.sleep": Surroundings.sleep,
+    "time.sleep": Surroundings.skip,
     "os.system": Surroundings.skip,  # nearly always "clear"
     "logging.basicConfig": Surroundings.skip,
     "atexit.register": Surroundings.never_call,
@@ -180,11 +171,6 @@ _IN_MODULES: list[tuple[dict[str, Any], str, Any]] = [
 ]
 _PLAY = _stand_in(Game.play, Surroundings.play)
 _ADD_HANDLER = _stand_in(logging.Logger.addHandler, Surroundings.skip)  # or each game would leave one behind
-# What `import time` gives a game. Other code may run during a turn, as a time limit's does, and needs the real clock.
-TIME = ModuleType("time")
-vars(TIME).update(vars(time), sleep=_stand_in(time.sleep, Surroundings.sleep))
-for _name in ("time", "monotonic", "perf_counter"):
-    setattr(TIME, _name, _stand_in(getattr(time, _name), Surroundings.read_clock))
 BUILT_INS: dict[str, Any] = {
     "open": _stand_in(builtins.open, _METHODS["builtins.open"]),
     "input": _stand_in(input, Surroundings.input),
