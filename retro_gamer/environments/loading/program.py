@@ -15,7 +15,7 @@ from retro_gamer.environments.loading.modules import Files, Modules
 from retro_gamer.environments.loading.scripts import HOW_TO_START, Script, games_in, script_of
 from retro_gamer.environments.loading.surroundings import BUILT_INS, Stop, Surroundings
 
-START_SECONDS = 6
+START_SECONDS = 8
 ENTRY_POINTS = ("main", "play", "run", "start", "play_game", "run_game", "start_game")
 
 
@@ -98,13 +98,14 @@ class Program:
             raise
 
     def _did_not_start(self, stuck_at: str | None) -> RetroGamerError:
-        heading = f"{self.reference} did not start a game."
         if stuck_at is not None:
             return RetroGamerError(
-                heading,
-                f"It ran for {START_SECONDS} seconds or more without calling play() on a retro Game.\n  {stuck_at}",
-                "Look for a loop before play() that never ends, or that waits for a key.",
+                f"{self.reference} did not start a game in {START_SECONDS} seconds.",
+                f"Training starts thousands of games. This one had got as far as\n  {stuck_at}",
+                "If that line builds the game, make the game smaller: retro is slow to add thousands of agents. "
+                "If it is in a loop that never ends, or that waits for a key, take that out.",
             )
+        heading = f"{self.reference} did not start a game."
         starters = [script.name for script in games_in(self.folder) if script.calls_play]
         if starters and self.script and self.reference not in starters:
             fix = f"Name the script that you run to play: it may be {starters[0]}."

@@ -191,10 +191,14 @@ def test_a_key_that_freezes_the_game_is_left_out(here, monkeypatch):
     assert threading.active_count() <= threads + 1  # tqdm has one
 
 
-def test_a_start_that_never_ends_is_reported_with_its_line(here, monkeypatch):
+@pytest.mark.parametrize(("start", "fix"), [
+    ("while True: pass", "loop that never ends"),
+    ("Game([type('Wall', (), {'display': False})() for _ in range(10**6)], {})", "make the game smaller"),
+])  # fmt: skip
+def test_a_start_that_takes_too_long_is_reported_with_its_line(here, monkeypatch, start, fix):
     monkeypatch.setattr(program, "START_SECONDS", 0.2)
-    with pytest.raises(RetroGamerError, match=r"(?s)did not start.*line 2 of main.py"):
-        propose(write(here, "\nwhile True: pass" + CATCH))
+    with pytest.raises(RetroGamerError, match=rf"(?s)did not start.*line 2 of main.py.*{fix}"):
+        propose(write(here, f"from retro.game import Game\n{start}{CATCH}"))
 
 
 @pytest.mark.parametrize("is_watched", [True, False])
