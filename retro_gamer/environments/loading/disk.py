@@ -1,12 +1,19 @@
 """One game's view of the disk: it reads the real files, and changes only copies of them."""
 
+import gc
 import os
 import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator
+from contextlib import ExitStack
+from contextvars import Context
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from retro_gamer.environments.loading.scratch import lend_folder
+FOLDERS_BETWEEN_COLLECTIONS = 128
+_FOLDERS_MADE = count(1)
 
 
 class Disk:
@@ -16,16 +23,16 @@ class Disk:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.folder = os.path.abspath(folder)
-        self.cwd = self.folder
+        self.cwd = os.path.abspath(folder)
         self.copied = set[str]()
-        self.scratch = ""  # most games never need one
+        self.scratch = ""  # the folder of copies, which most games never need
+        self.cleanup = ExitStack()  # closed once the game is gone
 
     def to_read(self, path: Any) -> str:
         real = self.absolute(path)
         return self._copy_of(real) if self._is_copied(real) else real
 
-    def to_change(self, path: Any, keep_content: bool = True) -> str:
+    def to_change(self, path: Any) -> str:
         real = self.absolute(path)
         if self._is_copied(real):
             return self._copy_of(real)
@@ -34,11 +41,10 @@ class Disk:
         if is_ours or is_device or not os.path.isdir(os.path.dirname(real)):  # the last fails, as it should
             return real
         copy = self._copy_of(real)
-        if not os.path.isdir(os.path.dirname(copy)):
-            os.makedirs(os.path.dirname(copy))
+        os.makedirs(os.path.dirname(copy), exist_ok=True)
         if os.path.isdir(real):
             shutil.copytree(real, copy, ignore=self._copied_among, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        elif keep_content and os.path.isfile(real):
+        elif os.path.isfile(real):
             shutil.copyfile(real, copy)
         self.copied.add(real)
         return copy
@@ -60,7 +66,12 @@ class Disk:
         return iter(found)
 
     def temporary_folder(self) -> str:
-        self.scratch = self.scratch or lend_folder(self)
+        if not self.scratch:
+            if next(_FOLDERS_MADE) % FOLDERS_BETWEEN_COLLECTIONS == 0:
+                gc.collect()  # games that are over may have left files open, and a process may have only so many
+            self.scratch = tempfile.mkdtemp(prefix="retro-gamer-")
+            self.cleanup.callback(shutil.rmtree, self.scratch, ignore_errors=True)
+            weakref.finalize(self, _clean_up, self.cleanup, os.getpid())
         return self.scratch
 
     def absolute(self, path: Any) -> str:
@@ -75,7 +86,11 @@ class Disk:
         return [name for name in names if os.path.join(folder, name) in (*self.copied, self.scratch)]
 
     def _copy_of(self, real: str) -> str:
-        if f"{real}{os.sep}".startswith(self.folder + os.sep):
-            return self.temporary_folder() + real.removeprefix(self.folder)
         drive, rest = os.path.splitdrive(real)
-        return os.path.join(self.temporary_folder(), ".elsewhere", drive.strip(":\\"), rest.lstrip(os.sep))
+        return os.path.join(self.temporary_folder(), drive.strip(":\\"), rest.lstrip(os.sep))
+
+
+def _clean_up(cleanup: ExitStack, process: int) -> None:
+    """Python may collect one game during another's turn, or in a forked process that does not own it."""
+    if os.getpid() == process:
+        Context().run(cleanup.close)

@@ -4,20 +4,15 @@ Each takes the disk, the real function, and the arguments that the game gave. pa
 are built on these.
 """
 
-import atexit
 import os
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from functools import cache
 from typing import Any
-from urllib.request import pathname2url, url2pathname
-from weakref import WeakValueDictionary
 
 from retro_gamer.environments.loading.disk import Disk
 
 Function = Callable[..., Any]
 DATABASE_ENDINGS = (".db", ".dat", ".dir", ".bak", ".pag", "-journal", "-wal", "-shm")
-_DATABASES = WeakValueDictionary[int, Any]()
 
 
 def _on_paths(**uses: Callable[[Disk, Any], str]) -> Function:
@@ -39,10 +34,6 @@ def _on_paths(**uses: Callable[[Disk, Any], str]) -> Function:
     return call
 
 
-def _to_overwrite(disk: Disk, path: Any) -> str:
-    return disk.to_change(path, keep_content=False)
-
-
 def _to_database(disk: Disk, path: Any) -> str:
     """A database is several files, which C code opens."""
     for ending in DATABASE_ENDINGS:
@@ -53,16 +44,13 @@ def _to_database(disk: Disk, path: Any) -> str:
 _read = _on_paths(path=Disk.to_read)
 _change = _on_paths(path=Disk.to_change)
 _create = _on_paths(path=Disk.to_create)
-_overwrite = _on_paths(path=_to_overwrite)
 _database = _on_paths(path=_to_database)
 _move = _on_paths(src=Disk.to_change, dst=Disk.to_change)
 _copy = _on_paths(src=Disk.to_read, dst=Disk.to_change)
 
 
 def _open(disk: Disk, real: Function, /, file: Any, mode: str = "r", *more: Any, **options: Any) -> Any:
-    if "w" in mode:
-        return _overwrite(disk, real, file, mode, *more, **options)
-    use = _change if set(mode) & set("ax+") else _read
+    use = _change if set(mode) & set("wax+") else _read
     return use(disk, real, file, mode, *more, **options)
 
 
@@ -105,30 +93,12 @@ def _chdir(disk: Disk, real: Function, /, path: Any) -> None:
 def _open_shelf(disk: Disk, real: Function, /, *arguments: Any, **options: Any) -> Any:
     path = arguments[0] if arguments else options.pop("filename", None) or options.pop("file")
     database = _database(disk, real, path, *arguments[1:], **options)
-    _DATABASES[id(database)] = database
-    _close_databases_at_exit()
-    return database
-
-
-@cache
-def _close_databases_at_exit() -> None:
-    """One that is left open writes itself out, which it must do before the scratch folders are removed."""
-    atexit.register(_close_databases)
-
-
-def _close_databases() -> None:
-    for database in list(_DATABASES.values()):
-        database.close()
+    return disk.cleanup.enter_context(database)  # one that is left open must be written out before its folder goes
 
 
 def _connect(disk: Disk, real: Function, /, database: Any, *more: Any, **options: Any) -> Any:
-    name = os.fsdecode(database)
-    if ":memory:" in name or "mode=memory" in name:
+    if database == ":memory:":
         return real(database, *more, **options)
-    if options.get("uri") and name.startswith("file:"):
-        path, mark, query = name.removeprefix("file:").partition("?")
-        copy = _to_database(disk, url2pathname(path))
-        return real(f"file:{pathname2url(copy)}{mark}{query}", *more, **options)
     return _database(disk, real, database, *more, **options)
 
 
@@ -139,7 +109,7 @@ FILE_FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(["os.rename", "os.replace", "os.link"], _move),
     **dict.fromkeys(["shutil.copystat", "_winapi.CopyFile2"], _copy),
     **dict.fromkeys(["ntpath.exists", "ntpath.isfile", "ntpath.isdir"] if os.name == "nt" else [], _read),
-    **dict.fromkeys(["shelve.open", "dbm.open", "dbm.dumb.open"], _open_shelf),
+    **dict.fromkeys(["shelve.open", "dbm.open"], _open_shelf),
     "os.open": _os_open,
     "os.mkdir": _create,
     "os.scandir": _scandir,

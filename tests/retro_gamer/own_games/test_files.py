@@ -35,7 +35,7 @@ USES = {
     "tempfile": "with tempfile.NamedTemporaryFile('w', dir='.', delete=False) as f: f.write('t')\nos.replace(f.name, 'log.txt')\nassert open('log.txt').read() == 't'\ntempfile.NamedTemporaryFile().close()",
     "shelve": "with shelve.open('shelf') as s: s['best'] += 1\nwith shelve.open('shelf') as s: assert s['best'] == 8",
     "dbm": "with dbm.open('new', 'c') as d: assert 'a' not in d; d['a'] = 'b'\nwith dbm.open('new') as d: assert d['a'] == b'b'",
-    "sqlite": "db = sqlite3.connect('scores.db'); db.execute('insert into s values (8)'); db.commit(); db.close()\ndb = sqlite3.connect('file:scores.db?mode=rw', uri=True); assert len(db.execute('select * from s').fetchall()) == 2; db.close()",
+    "sqlite": "db = sqlite3.connect('scores.db'); db.execute('insert into s values (8)'); db.commit(); db.close()\ndb = sqlite3.connect('scores.db'); assert len(db.execute('select * from s').fetchall()) == 2; db.close()",
     "a log": "log = logging.getLogger('my game'); log.addHandler(logging.FileHandler('log.txt')); log.error('x')\nassert len(log.handlers) < 2",
     "nowhere": "open(os.devnull, 'w').write('x')",
 }  # fmt: skip
