@@ -112,8 +112,10 @@ def propose(game: str | os.PathLike[str], answers: Sequence[str] = ()) -> Propos
     found = find_game(game)
     existing = found.table
     factory, folder = found.resolve(existing.get("factory", "create_game"))
-    described = GameMetadata([" "], "?", factory=factory, answers=answers or existing.get("answers", ()), folder=folder)
-    survey = Survey(described.load_factory(), folder, existing.get("turns_per_step"))
+    actions = existing.get("actions", ())
+    all_answers = answers or existing.get("answers", ())
+    described = GameMetadata(actions or [" "], "?", factory=factory, answers=all_answers, folder=folder)
+    survey = Survey(described.load_factory(), folder, existing.get("turns_per_step"), actions)
     proposal = Proposal(os.fspath(game), found.path, existing, folder=folder)
     if isinstance(found.no_table, AnotherGamesTable):
         proposal.obstacle = found.no_table
@@ -149,8 +151,10 @@ def _factory(found: FoundGame, factory: str, survey: Survey, proposal: Proposal)
 
 
 def _keys(survey: Survey, proposal: Proposal) -> None:
+    if "actions" in proposal.existing:
+        return
     keys = survey.keys
-    if not keys.actions and "actions" not in proposal.existing:
+    if not keys.actions:
         raise _no_keys(survey)
     if not keys.repeatable:
         level, why = GUESS, "they are read from the code, since the same seed and keys gave different games"
@@ -172,10 +176,10 @@ def _keys(survey: Survey, proposal: Proposal) -> None:
         proposal.notes.append(f"Left out, because they end the game at once: {_some(quitting)}.")
     if pausing := in_order(keys.pausing):
         proposal.notes.append(f"Left out, because they pause the game: {_some(pausing)}.")
-    for verb, faults in [("crash", keys.crashing), ("freeze", keys.hanging)]:
-        if faults:
-            fault = next(iter(faults.values())).explanation.partition("\n\n")[0]
-            proposal.warnings.append(f"These keys {verb} the game, and are left out: {_some(list(faults))}.\n  {fault}")
+    if crash := keys.other_keys_crash or next(iter(keys.crashing.values()), None):
+        which = "Keys that it does not know" if keys.other_keys_crash else f"The keys {_some(list(keys.crashing))}"
+        fault = crash.explanation.partition("\n\n")[0]
+        proposal.warnings.append(f"{which} crash the game, and are left out.\n  {fault}")
     if not keys.repeatable:
         proposal.warnings.append(
             "A seed does not fix this game, so its runs will not repeat. "
@@ -184,22 +188,24 @@ def _keys(survey: Survey, proposal: Proposal) -> None:
 
 
 def _no_keys(survey: Survey) -> RetroGamerError:
-    if crash := next(iter([*survey.crashes, *survey.keys.hanging.values()]), None):
+    keys = survey.keys
+    if crash := next(iter([*survey.crashes, *keys.crashing.values()]), keys.other_keys_crash):
         return crash
-    if quitting := in_order(survey.keys.quitting):
+    if keys.quitting or keys.other_keys_quit:
+        quitting = "any key" if keys.other_keys_quit else _some(in_order(keys.quitting))
         return RetroGamerError(
             "No key does anything in this game but end it.",
-            f"It ends on {_some(quitting)}. Only a program's first play() is used, so this may be its title screen.",
+            f"It ends on {quitting}. Only a program's first play() is used, so this may be its title screen.",
             "Write a script that builds the real game and calls play() on it, with no screen before it, and name that.",
         )
     by_hand = 'list the keys yourself, as actions = ["a", "d"]'
-    if survey.keys.has_tried_all:
+    if keys.has_tried_all:
         return RetroGamerError(
             "No key does anything in this game.",
             "The arrows, Enter, the space bar, letters, digits and the keys named in its code all left it unchanged.",
             f"Check that an agent has a handle_keystroke method, or {by_hand}.",
         )
-    why = "The game is too slow to try them all" if survey.keys.repeatable else "A seed does not fix the game"
+    why = "The game is too slow to try them all" if keys.repeatable else "A seed does not fix the game"
     return RetroGamerError(
         "The game's keys could not be worked out.",
         f"{why}, and its code does not spell them out.",

@@ -2,7 +2,7 @@
 
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from time import monotonic
@@ -12,11 +12,11 @@ from retro.game import Game
 from retro_gamer.environments.engine import Factory, GameCrashed, OwnRandom
 from retro_gamer.observation import coloured, top_agents
 from retro_gamer.own_games.counters import Counters
-from retro_gamer.own_games.keys import KeySearch
+from retro_gamer.own_games.keys import USUAL_KEYS, KeySearch, in_order
 from retro_gamer.own_games.progress import Progress
 from retro_gamer.own_games.rhythm import turns_per_step
 from retro_gamer.own_games.source import Source
-from retro_gamer.own_games.tryout import GameHangs, Tryout
+from retro_gamer.own_games.tryout import Tryout
 
 SECONDS = 16.0  # for everything. With Python's own start, `init` then answers within 20.
 SURVEY_STEPS = 12_000
@@ -26,9 +26,14 @@ LONGEST_GAME = 2_000
 
 
 class Survey:
-    """Each stage has a share of the time that is left, and what it has learned by then is kept."""
+    """Each stage has a share of the time that is left, and what it has learned by then is kept.
 
-    def __init__(self, create_game: Factory, folder: Path, turns: int | None = None) -> None:
+    `turns` and `actions` are not searched for if they are given.
+    """
+
+    def __init__(
+        self, create_game: Factory, folder: Path, turns: int | None = None, actions: Sequence[str] = ()
+    ) -> None:
         self.counters = Counters()
         self.drawn = set[str]()
         self.crashes = list[GameCrashed]()
@@ -47,8 +52,11 @@ class Survey:
             if turns:
                 self.tryout.turns = turns
             else:
-                self._run(self._find_rhythm, share=0.15)
-            self._run(self.keys.search, share=0.6)
+                likely = actions or in_order({*self.source.named_keys, *USUAL_KEYS})
+                self.tryout.run(lambda: self._find_rhythm(likely), 0.15 * self.tryout.seconds_left)
+            if not actions:
+                self.tryout.run(self.keys.search, 0.6 * self.tryout.seconds_left)
+            self.actions = list(actions) or self.keys.actions
 
             progress.start("Playing at random")
             began = monotonic()
@@ -56,19 +64,8 @@ class Survey:
             self.has_played_all = self.tryout.run(self._watch_games, seconds)
             self.steps_per_second = self.steps / max(monotonic() - began, 0.001)
 
-    def _run(self, stage: Callable[[], None], share: float) -> None:
-        """A key that hangs the game is left out, and the stage starts again. If three do, so may any."""
-        while True:
-            try:
-                self.tryout.run(stage, share * self.tryout.seconds_left)
-                return
-            except GameHangs as hang:
-                if hang.key is None or hang.key in self.keys.found or len(self.keys.hanging) == 2:
-                    raise
-                self.keys.hanging[hang.key] = hang
-
-    def _find_rhythm(self) -> None:
-        self.tryout.turns = turns_per_step(self.tryout, self.keys.likely)
+    def _find_rhythm(self, keys: Sequence[str]) -> None:
+        self.tryout.turns = turns_per_step(self.tryout, keys)
 
     def _watch_games(self) -> None:
         while self.steps < SURVEY_STEPS and self.games < SURVEY_GAMES:
@@ -77,7 +74,7 @@ class Survey:
     def _watch_a_game(self) -> None:
         luck = random.Random(f"keys {self.games}")
         seed, is_second_time = divmod(self.games, 2)
-        choices = [*self.keys.actions, None]
+        choices = [*self.actions, None]
         hold = luck.choice([1, 1, 4])  # holding a key for a while gets further from the start
         keys = (key for _ in range(LONGEST_GAME // hold) for key in [luck.choice(choices)] * hold)
         self.counters.start_game(bool(is_second_time))

@@ -1,7 +1,6 @@
 """Play seeded games of an unknown game, which may be slow, may crash, and may never finish a turn."""
 
 import random
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from time import monotonic
 from typing import NamedTuple
@@ -21,12 +20,6 @@ Key = str | None
 
 class OutOfTime(Exception):
     """A stage of the survey has had its share."""
-
-
-class GameHangs(GameCrashed):
-    """`key` is the one being handled, if it hung in handle_keystroke."""
-
-    key: Key = None
 
 
 class Moment(NamedTuple):
@@ -68,7 +61,7 @@ class Tryout:
         return self.crash if self.crash and not self.crash.ending else None
 
     def run(self, stage: Callable[[], None], seconds: float) -> bool:
-        """Whether `stage`, which plays games, finished in time. Raises GameHangs."""
+        """Whether `stage`, which plays games, finished in time. Raises GameCrashed if a turn hangs."""
         self.stage_deadline = monotonic() + seconds
         self._last_progress = monotonic()
         try:
@@ -128,16 +121,14 @@ class Tryout:
         patience = HANG_SECONDS + 2 * self.seconds_to_make
         return monotonic() > self._last_progress + patience or self.seconds_left <= 0
 
-    def _hang(self, error: NeverFinished) -> GameHangs:
+    def _hang(self, error: NeverFinished) -> GameCrashed:
         keys = self.game.input_source.actions
         key = keys[-1] if keys else None
         when = "while it is being made" if self.is_making else f"on turn {self.game.turn_number}, after the key {key!r}"
-        hang = GameHangs(
+        return GameCrashed(
             f"The game hangs {when}.",
             f"After {HANG_SECONDS:g} seconds it was still\n  {place_of(error)}",
             "Training would freeze there. Look for a loop that may never end, such as a search for an empty cell, "
-            "or one that waits for a key: keys arrive only between turns.",
+            "or one that waits for a key: keys arrive only between turns. "
+            "If only that key does it, list the others as the game's `actions`.",
         )
-        if any(frame.name == "handle_keystroke" for frame in traceback.extract_tb(error.__traceback__)):
-            hang.key = key
-        return hang

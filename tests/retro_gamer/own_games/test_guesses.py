@@ -110,6 +110,8 @@ KEYS = {
     "pause": (pausable(False), ARROWS),
     "starts paused": (pausable(True), [*ARROWS, "p"]),
     "a title screen": (catch(READ_KEY, f'if key == "s": self.awake = True\n        {READ_KEY} * hasattr(self, "awake")'), [*ARROWS, "s"]),
+    "quits in its own way": (on_key('if key == "q": game.playing = False'), ARROWS),
+    "by number": (catch(READ_KEY, "dx = (ord(key[0]) == 108) - (ord(key[0]) == 106)"), ["j", "l"]),
     "a key that asks": (on_key('if key == "p": input("Paused")'), ARROWS),
 }  # fmt: skip
 
@@ -183,11 +185,13 @@ def test_a_turn_that_never_ends_is_reported_with_its_line_and_python_is_left_as_
     assert (sys.stdout, open, sys.modules["__main__"]) == before
 
 
-def test_a_key_that_freezes_the_game_is_left_out(here, monkeypatch):
+def test_a_key_that_freezes_the_game_is_named_and_can_be_left_out(here, monkeypatch):
     monkeypatch.setattr(tryout, "HANG_SECONDS", 0.5)
     threads = threading.active_count()
-    proposal = propose(write(here, on_key('while key == "p": pass')))
-    assert proposal.table["actions"] == ARROWS and "freeze the game, and are left out: 'p'" in str(proposal)
+    with pytest.raises(RetroGamerError, match=r"(?s)after the key 'p'.*list the others"):
+        propose(write(here, on_key('while key == "p": pass')))
+    write(here, {"pyproject.toml": f"[tool.retro-gamer]\nactions = {ARROWS}"})
+    assert propose(here).table["reward"] == "score"
     assert threading.active_count() <= threads + 1  # tqdm has one
 
 

@@ -170,4 +170,4 @@ def test_the_commands_train_on_a_game_with_no_table_from_inside_its_folder(here)
 def test_init_in_a_terminal_shows_a_bar_and_is_not_held_up_by_a_wait_for_a_key(here):
     write(here, catch("game.play()", "import blessed\nblessed.Terminal().inkey()\ngame.play()"))
     said, code = pexpect.run("retro-gamer init .", withexitstatus=True, encoding="utf-8")
-    assert code == 0 and "█" in said and 'actions = ["KEY_LEFT", "KEY_RIGHT"]' in said
+    assert code == 0 and "| 00:0" in said and 'actions = ["KEY_LEFT", "KEY_RIGHT"]' in said
