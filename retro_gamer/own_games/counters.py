@@ -1,15 +1,11 @@
 """Follow each of a game's numbers through random play."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from retro.game import Game
 
 from retro_gamer.environments.score import as_number, owners
-from retro_gamer.own_games.tryout import Key
-
-FEWEST_PRESSES = 10
-NEARLY_ALWAYS = 0.9
 
 
 @dataclass
@@ -22,7 +18,6 @@ class Behaviour:
     appeared: int = 0
     changed_at_the_end: int = 0
     depends_on_keys: bool = False
-    rose_after: Counter[Key] = field(default_factory=Counter)
 
     @property
     def changes(self) -> int:
@@ -34,7 +29,6 @@ class Counters:
 
     def __init__(self) -> None:
         self.by_name: dict[str, Behaviour] = defaultdict(Behaviour)
-        self.presses = Counter[Key]()
         self.keys_change_length = False
         self._this_game: list[dict[str, float]] = []
         self._twin: list[dict[str, float]] = []
@@ -57,14 +51,7 @@ class Counters:
             self.keys_change_length = True
         self._this_game.append(now)
 
-    def counts_presses(self, name: str) -> bool:
-        """Whether some key nearly always raises it, as with a count of shots or of moves."""
-        rose_after = self.by_name[name].rose_after
-        return any(rose_after[key] >= NEARLY_ALWAYS * n for key, n in self.presses.items() if n >= FEWEST_PRESSES)
-
     def _count_changes(self, game: Game, before: dict[str, float], now: dict[str, float]) -> None:
-        key = game.input_source.actions[-1]
-        self.presses[key] += 1
         for name, value in now.items():
             behaviour = self.by_name[name]
             if value == before.get(name, 0 if name in game.state else value):
@@ -73,7 +60,6 @@ class Counters:
                 behaviour.appeared += 1
             elif value > before[name]:
                 behaviour.rose += 1
-                behaviour.rose_after[key] += 1
             else:
                 behaviour.fell += 1
             if not game.playing:

@@ -33,7 +33,6 @@ REWARD_REASONS = {
     Kind.STILL_SCORE: (LIKELY, "it is named like a score, and the code adds to it"),
     Kind.COUNT: (GUESS, "it only rose, and by how the game was played; check that more is better"),
     Kind.LEVEL: (GUESS, "nothing is named like a score, but this shows progress"),
-    Kind.STILL_PRIZE: (GUESS, "it is named like a prize, and the code adds to it"),
     Kind.STILL_COUNT: (GUESS, "the code adds to it; check that more is better"),
     Kind.SURVIVAL_COUNT: (GUESS, "it rises for as long as the player lasts"),
     Kind.LIVES: (GUESS, "nothing is named like a score, so the agent is fined for being hurt"),
@@ -239,7 +238,7 @@ def _reward(survey: Survey, proposal: Proposal) -> None:
         return
     numbers = survey.counters.by_name
     ranked = rank(survey.counters, survey.source.raised)
-    best = next((name for name, kind in ranked.items() if kind in REWARD_REASONS), None)
+    best = next(iter(ranked), None)
     reward = proposal.existing.get("reward") or best or SURVIVAL
     if best is None:
         proposal.guess("reward", reward, GUESS, "no number looks like a score")

@@ -12,7 +12,6 @@ LEVEL = re.compile(r"\b(level|stage|floor|wave|round)")
 LIVES = re.compile(r"\b(lives?|life|health|hp|hit ?points|hearts)\b")
 WIN = re.compile(r"\b(wins?|won|victory|goals?|solved)\b")
 RIVAL = re.compile(r"\b(enemy|cpu|computer|opponent|ai|bot)\b")
-MAY_BE_THE_PLAYER = re.compile(r"\b(caught|killed|eaten|defeated|destroyed)\b")
 NEVER = re.compile(  # records, targets, settings and places
     r"high|best|record|(?<!score) left$|\b(hi|top|max|maximum|min|last|prev|previous|old|per|to|needed|required|target|"
     r"remaining|value|cost|price|multiplier|timer|cooldown|speed|rate|chance|spawn|d?[xyz]|row|col|pos|position|index)\b"
@@ -32,12 +31,10 @@ class Kind(IntEnum):
     STILL_SCORE = 2  # it never changed, though the code adds to it
     COUNT = 3
     LEVEL = 4
-    STILL_PRIZE = 5
-    STILL_COUNT = 6
-    SURVIVAL_COUNT = 7  # such as pipes passed: it goes by the clock, but the player must last
-    LIVES = 8
-    DEAD_SCORE = 9
-    HIDDEN_COUNT = 10  # on an agent, with a name that says nothing: mentioned, but never chosen
+    STILL_COUNT = 5
+    SURVIVAL_COUNT = 6  # such as pipes passed: it goes by the clock, but the player must last
+    LIVES = 7
+    DEAD_SCORE = 8
 
 
 def rank(counters: Counters, raised: set[str]) -> dict[str, Kind]:
@@ -77,22 +74,18 @@ def _kind_of(name: str, counters: Counters, raised: set[str]) -> Kind | None:
         return Kind.DEAD_SCORE if seen.is_in_state else None
     if NO_ACHIEVEMENT.search(words):
         return None
-    if not seen.changes:
-        if not is_raised or LEVEL.search(words):
-            return None
-        if PRIZE.search(words):
-            return Kind.STILL_PRIZE
-        return Kind.STILL_COUNT if seen.is_in_state else None
-    only_at_the_end = seen.changed_at_the_end == seen.changes
-    if PRIZE.search(words) and not (only_at_the_end and MAY_BE_THE_PLAYER.search(words)):
-        return Kind.PRIZE if seen.rose or seen.appeared else None
-    if only_at_the_end:
-        return Kind.LEVEL if WIN.search(words) and not seen.fell else None
-    if not seen.rose or seen.fell or counters.counts_presses(name):
+    if not seen.is_in_state and not PRIZE.search(words):  # agents have many numbers that mean nothing to a player
         return None
-    if not seen.depends_on_keys:
-        is_earned = counters.keys_change_length and seen.is_in_state and not LEVEL.search(words)
-        return Kind.SURVIVAL_COUNT if is_earned else None
-    if not seen.is_in_state:
-        return Kind.HIDDEN_COUNT
-    return Kind.LEVEL if LEVEL.search(words) else Kind.COUNT
+    if not seen.changes:
+        return Kind.STILL_COUNT if is_raised and not LEVEL.search(words) else None
+    if seen.changed_at_the_end == seen.changes:  # "caught" may be what happened to the player
+        return Kind.LEVEL if WIN.search(words) and not seen.fell else None
+    if PRIZE.search(words):
+        return Kind.PRIZE if seen.rose or seen.appeared else None
+    if not seen.rose or seen.fell:
+        return None
+    if LEVEL.search(words):
+        return Kind.LEVEL if seen.depends_on_keys else None
+    if seen.depends_on_keys:
+        return Kind.COUNT
+    return Kind.SURVIVAL_COUNT if counters.keys_change_length else None

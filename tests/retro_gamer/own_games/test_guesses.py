@@ -135,7 +135,7 @@ REWARDS = {
     "a level appears later": (counting(on_a_catch="s['Level'] = 1"), NONE),
     "clocks": (counting("s['Wave'] = s['Comets'] = game.turn_number // 6"), NONE),
     "a clock that is earned": (counting("s['Pipes'] = game.turn_number // 6", "game.end()"), ("Pipes", "a guess")),
-    "key presses": (counting(on_a_key="game.state['Wiggles'] += dx > 0", state="{'Wiggles': 0}"), NONE),
+    "key presses": (counting(on_a_key="game.state['Moves'] += dx > 0", state="{'Moves': 0}"), NONE),
     "misfortunes": (counting(on_a_catch="s['timesHurt'] += 1; s['hit points'] = 9; s['coins_left'] -= 1", state="{'timesHurt': 0, 'coins_left': 9}"), NONE),
     "how it ended": (counting(at_the_end="s['caught'] = player.position[0] > 2", state="{'caught': False}"), NONE),
     "look-alikes": (counting(on_a_catch="s['High score'] = s['top_score'] = s['coin_x'] = s['CPU score'] = s['Stars'] = s['Stars'] + 1", state="{'Stars': 0}"), ("Stars", "a guess")),
