@@ -271,33 +271,43 @@ def _reward(survey: Survey, proposal: Proposal) -> None:
 def _board(survey: Survey, proposal: Proposal) -> None:
     if "observation_function" in proposal.existing:
         return
-    looks: dict[str, set[str]] = {character: set() for character in survey.source.characters}
-    for look in survey.drawn:
-        looks.setdefault(look[:1] if ":" in look[1:] else look, set()).add(look)
-    if late := sorted(character for character, seen in looks.items() if not seen):
-        proposal.notes.append(f"In the code, though never seen in random play: {_some(late)}.")
-    characters = set[str]()
-    for character, seen in looks.items():
-        in_colour = len(seen) > 1 or not character.strip()
-        characters.update(look for look in (seen if in_colour else [character]) if look.strip())
-    if any(":" in look[1:] for look in characters):
-        proposal.notes.append("Some things differ only in colour, so the colour is part of those characters.")
+    characters = proposal.existing.get("character_set") or _characters(survey, proposal)
     if not characters:
         proposal.warnings.append("Nothing is drawn on the board, so an agent is blind. Write an observation_function.")
         return
-    if survey.steps < ENOUGH_STEPS and not survey.has_played_all:
-        level, why = GUESS, "there was time for little play, so more may appear later"
-    elif late:
-        level, why = LIKELY, f"{_some(late)} came from the code, and the rest were seen"
-    else:
-        level, why = LIKELY, "all were seen, though better play may bring out more"
-    proposal.guess("character_set", sorted(characters), level, why)
     width, height = survey.board_size
     if width * height > LARGE_BOARD:
         proposal.warnings.append(
             f"The {width}×{height} board makes {width * height * len(characters):,} numbers, which is slow to learn from. "
             "An observation_function that shows only what is near the player will do much better."
         )
+
+
+def _characters(survey: Survey, proposal: Proposal) -> list[str]:
+    looks: dict[str, set[str]] = {character: set() for character in survey.source.characters}
+    for look in survey.drawn:
+        looks.setdefault(look[:1] if ":" in look[1:] else look, set()).add(look)
+    if late := sorted(character for character, seen in looks.items() if not seen):
+        proposal.notes.append(f"In the code, though never seen in random play: {_some(late)}.")
+    characters = sorted(look for character, seen in looks.items() for look in _told_apart(character, seen))
+    if any(":" in look[1:] for look in characters):
+        proposal.notes.append("Some things differ only in colour, so the colour is part of those characters.")
+    if survey.steps < ENOUGH_STEPS and not survey.has_played_all:
+        level, why = GUESS, "there was time for little play, so more may appear later"
+    elif late:
+        level, why = LIKELY, f"{_some(late)} came from the code, and the rest were seen"
+    else:
+        level, why = LIKELY, "all were seen, though better play may bring out more"
+    if characters:
+        proposal.guess("character_set", characters, level, why)
+    return characters
+
+
+def _told_apart(character: str, looks: set[str]) -> list[str]:
+    """The plain character stands for its first colour, and so for any colour that was not seen."""
+    if not character.strip():
+        return [look for look in looks if look.strip()]
+    return [character, *sorted(looks)[1:]]
 
 
 def _endings(survey: Survey, proposal: Proposal) -> None:

@@ -85,6 +85,7 @@ GAMES = {
     "score on an agent": (catch(STATE, "{}", SCORE, "player.points += 1", "class Player:", "class Player:\n    points = 0"), {"reward": "player.points"}, ""),
     "score in a global": (catch(STATE, "{}", SCORE, "global score; score += 1", "class Player:", "score = 0\nclass Player:"), {"reward": "main.score"}, ""),
     "colour": (catch('character = "*"', 'character, color = "█", "red"', '"@", (2, 4)', '"█", (2, 4)'), {"character_set": ["█", "█:red"]}, "colour"),
+    "colours": (catch('character = "*"', 'character, color = "@", "red"', "class Player:", 'class Player:\n    color = "blue"'), {"character_set": ["@", "@:red"]}, "colour"),
     "empty character": (catch('character = "*"', 'character, color = "", "on_red"'), {"character_set": [" :on_red", "@"]}, ""),
     "late character": (catch(SCORE, f'{SCORE}\n                if self.falls > 99: self.character = "é"'), {"character_set": ["*", "@", "é"]}, "never seen"),
     "every 25th turn": (catch("        x, y = self.position", "        if game.turn_number % 25: return\n        x, y = self.position"), {"turns_per_step": 25}, ""),

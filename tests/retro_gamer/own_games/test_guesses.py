@@ -154,6 +154,12 @@ def test_the_reward_is_found_and_is_no_surer_than_its_evidence(here, name):
     assert proposal.confidence.keys() == proposal.table.keys() and f"{level}: " in str(proposal)
 
 
+def test_nothing_is_said_of_characters_that_the_table_already_lists(here):
+    red = catch('character = "*"', 'character, color = "@", "red"')
+    write(here, {"main.py": red, "pyproject.toml": '[tool.retro-gamer]\ncharacter_set = ["@"]'})
+    assert "colour" not in str(propose(here))
+
+
 def test_a_choice_among_games_is_a_guess_and_the_others_are_not_read(here):
     proposal = propose(write(here, {"main.py": CATCH, "nav.py": catch('"*"', '"O"')}))
     level, why = proposal.confidence["factory"]
