@@ -253,7 +253,12 @@ def _reward(survey: Survey, proposal: Proposal) -> None:
         proposal.notes.append(f"Other numbers that change: {_some(others)}.")
     changes = numbers[reward].changes if reward in numbers else 0
     advice = "A reward_function can pay for smaller steps towards the goal."
-    if reward == SURVIVAL:
+    if reward == SURVIVAL and _never_ends(survey):
+        proposal.warnings.append(
+            "Nothing looks like a score, and the game never ended, so every way of playing earns the same. "
+            'Keep a score in game.state["score"], or write a reward_function, before you train.'
+        )
+    elif reward == SURVIVAL:
         proposal.warnings.append(
             "Nothing looks like a score, so the reward is for staying alive. Write a reward_function to pay for more."
         )
@@ -320,8 +325,12 @@ def _endings(survey: Survey, proposal: Proposal) -> None:
         proposal.warnings.append(
             f"{len(bugs)} of {survey.games} games crashed, and that would stop training.\n\n{min(bugs, key=lambda c: len(c.keys))}"
         )
-    elif not survey.endings and (survey.steps >= ENOUGH_STEPS or survey.has_played_all):
+    elif _never_ends(survey):
         proposal.warnings.append(f"The game never ended. Training stops each game after {LONGEST_GAME:,} steps.")
+
+
+def _never_ends(survey: Survey) -> bool:
+    return not survey.endings and not survey.crashes and (survey.steps >= ENOUGH_STEPS or survey.has_played_all)
 
 
 def _some(items: Sequence[str]) -> str:

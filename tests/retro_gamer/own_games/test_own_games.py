@@ -114,6 +114,7 @@ def test_init_leaves_the_rest_of_the_file_and_its_own_keys_alone(here, start, li
 @pytest.mark.parametrize("source, words, code", [
     (catch(SCORE, "pass"), "never changed", 0),
     (catch(SCORE, "pass", '{"score": 0}', "{}", "self.falls + 1", "5"), "staying alive", 0),
+    (catch(SCORE, "pass", '{"score": 0}', "{}", "self.falls + 1", "0"), "every way of playing earns the same", 0),
     (catch(SCORE, "1 / 0"), "games crashed", 0),
     (catch("handle_keystroke", "handle_key"), "No key does anything", 1),
     (catch("game.play()", "del game"), "did not start a game", 1),
