@@ -1,10 +1,14 @@
 """A retro game as a learning environment: reset, step, observe."""
 
 import copy
+import math
 import os
 import random
+import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
@@ -21,6 +25,7 @@ from retro_gamer.observation import encode_board, read_board
 
 REWARD_SEARCH_TURNS = 20_000
 CHARACTER_SEARCH_TURNS = 2_000
+PATIENCE_SECONDS = 4  # of the processor's time, for either search
 LATER_SEEDS = (10**9, 10**10)  # for games with no seed of their own: far from the seeds of test games
 LONGEST_RANDOM_GAME = 1_000
 
@@ -157,21 +162,29 @@ class GameEnvironment:
         if self._reward_function is None:
             wanted.insert(0, self.metadata.reward)
         seen: set[str] = set()
+        deadline = time.process_time() + PATIENCE_SECONDS
+        is_slow = False
+        turns = 0
         for game in self._random_play(REWARD_SEARCH_TURNS):
             seen.update(game.state, (key for key in wanted if look_up(game, key) is not None))
             if seen.issuperset(wanted):
                 for key in wanted:
                     state_number(game, key)
                 return
-        if self._crash:  # which may be why the key never came
-            raise self._crash
+            turns += self.metadata.turns_per_step
+            if is_slow := time.process_time() > deadline:
+                break
         key = next(key for key in wanted if key not in seen)
         setting = "reward" if key == self.metadata.reward else "observe_state"
-        raise RetroGamerError(
-            f"The game has no {setting} key {key!r}.",
-            f"In {REWARD_SEARCH_TURNS:,} turns of random play, the keys of game.state were {sorted(seen, key=str)}.",
-            f"{did_you_mean(key, seen)}Set `{setting}` to one of them, or start the game with {key!r} at 0.",
-        )
+        found = f"In {turns:,} turns of random play, the keys of game.state were {sorted(seen, key=str)}."
+        fix = f"{did_you_mean(key, seen)}Set `{setting}` to one of them, or start the game with {key!r} at 0."
+        is_misspelt = get_close_matches(key.lower(), [str(name).lower() for name in seen], cutoff=0.8)
+        if is_slow and not is_misspelt:
+            warnings.warn(f"The {setting} key {key!r} counts as 0 until it appears. {found} {fix}", stacklevel=4)
+            return
+        if self._crash and not is_misspelt:  # which may be why the key never came
+            raise self._crash
+        raise RetroGamerError(f"The game has no {setting} key {key!r}.", found, fix)
 
     def _find_board(self, width: int, height: int) -> None:
         if self.metadata.board_size not in (None, (width, height)):
@@ -182,9 +195,23 @@ class GameEnvironment:
             )
         characters = self.metadata.character_set
         if characters is None:
-            boards = map(read_board, self._random_play(CHARACTER_SEARCH_TURNS))
-            characters = sorted({c for board in boards for c in board.cells.values() if c.strip()}) or None
+            characters = self._find_characters() or None
         self.metadata = replace(self.metadata, board_size=(width, height), character_set=characters)
+
+    def _find_characters(self) -> list[str]:
+        """It plays every turn however slow that is, since a run resumes only with the same characters."""
+        characters = set[str]()
+        deadline = time.process_time() + PATIENCE_SECONDS
+        for game in self._random_play(CHARACTER_SEARCH_TURNS):
+            characters.update(read_board(game).cells.values())
+            if time.process_time() > deadline:
+                deadline = math.inf
+                warnings.warn(
+                    f"This game is slow, and is being played for {CHARACTER_SEARCH_TURNS:,} turns to find its "
+                    "characters. Give it a `character_set` to skip that.",
+                    stacklevel=5,
+                )
+        return sorted(character for character in characters if character.strip())
 
 
 def observer(metadata: GameMetadata, observe_state: Sequence[str]) -> GameFunction:

@@ -5,6 +5,7 @@ from support.student_games import ARROWS, CATCH, CLASSES, START, in_main, write
 from support.training import cli
 
 from retro_gamer import GameEnvironment, RetroGamerError
+from retro_gamer.environments import game_environment
 from retro_gamer.own_games import survey
 from retro_gamer.tower import small_tower
 
@@ -109,3 +110,19 @@ def test_what_starts_no_game_is_told_so(here, files, game, says):
     write(here, files)
     with pytest.raises(RetroGamerError, match=says):
         player(game)
+
+
+def test_a_slow_games_late_reward_is_not_waited_for_but_a_misspelt_one_is_refused(here, monkeypatch):
+    monkeypatch.setattr(game_environment, "PATIENCE_SECONDS", -1)
+    write(here, CATCH)
+    with pytest.warns(UserWarning, match="'bonus' counts as 0 until it appears. In 1 turns"):
+        GameEnvironment.load(".", actions=ARROWS, reward="bonus", character_set="@*")
+    with pytest.raises(RetroGamerError, match="Did you mean 'score'"):
+        GameEnvironment.load(".", actions=ARROWS, reward="Scor", character_set="@*")
+
+
+def test_a_slow_game_says_why_it_is_loading_and_has_the_same_characters(here, monkeypatch):
+    monkeypatch.setattr(game_environment, "PATIENCE_SECONDS", -1)
+    write(here, CATCH.replace("game.end()", 'self.character = "!"'))
+    with pytest.warns(UserWarning, match="Give it a `character_set`"):
+        assert GameEnvironment.load(".", actions=ARROWS, reward="score").metadata.character_set == ["!", "*", "@"]
