@@ -24,8 +24,8 @@ FEWEST_DEATHS = 3  # before a key is taken for a way to quit
 MOST_DEATHS = 60  # before the search for a place where it is safe is given up
 # The search stops after this much with nothing learned, and as much again for each found key that the code does not name.
 FEWEST_GAMES = 8
-FEWEST_PRESSES = 150
-MOST_GAMES = 150  # however few presses they had
+FEWEST_PRESSES = 300
+MOST_GAMES = 400  # however few presses they had
 
 
 class Unrepeatable(Exception):
@@ -161,13 +161,13 @@ class KeySearch:
         ]
 
     def _choose(self, game: Game, chosen: list[Key], luck: random.Random) -> str:
-        """The least tried key: usually of those that the game is showing, or that its code names."""
-        likely = _hints(game) | self.source.named_keys
+        """The least tried key of those that the game is showing, or that its code names, or of all."""
+        showing = _hints(game)
         if any(key.isdigit() for key in self._unnamed):
-            likely.update(string.digits)
-        pool = likely - self._settled
-        if not pool or luck.random() < 0.4:
-            pool = {*USUAL_KEYS, *OTHER_KEYS, *self.source.possible_keys} - self._settled
+            showing.update(string.digits)
+        every = {*USUAL_KEYS, *OTHER_KEYS, *self.source.possible_keys} - self._settled
+        pool = luck.choice([showing, self.source.named_keys, every]) - self._settled
+        pool = pool or every
         shuffled = luck.sample(sorted(pool), len(pool))
         return min(shuffled, key=lambda key: self._presses[key] + chosen.count(key), default=UNUSED_KEY)
 

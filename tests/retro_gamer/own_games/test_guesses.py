@@ -122,6 +122,14 @@ def test_the_keys_are_found(here, name):
     assert propose(write(here, source)).table["actions"] == keys
 
 
+def test_a_key_that_acts_only_straight_after_another_is_seen_to(here):
+    reading = f"""{READ_KEY} * (self.mode == "picked")
+        self.mode = "picked" if key == "1" else "off"
+        self.character = "A" if key == "1" else "@\""""
+    proposal = propose(write(here, catch(READ_KEY, reading, "class Player:", "class Player:\n    mode = 'off'")))
+    assert (proposal.table["actions"], proposal.confidence["actions"][0]) == ([*ARROWS, "1"], "sure")
+
+
 def counting(each_turn="pass", on_a_catch="pass", at_the_end="pass", on_a_key="pass", state="{}"):
     return catch(SCORE, on_a_catch, STATE, state, END, f"{at_the_end}; {END}", READ_KEY, f"{READ_KEY}; {on_a_key}",
                  "        player = game", f"        s = game.state; {each_turn}\n        player = game")  # fmt: skip
