@@ -9,7 +9,7 @@ from retro_gamer.environments.engine import GameCrashed
 from retro_gamer.environments.game_environment import GameEnvironment
 from retro_gamer.environments.metadata import GameMetadata
 from retro_gamer.learners.q_learning import GAME_OVER
-from retro_gamer.own_games.proposal import propose
+from retro_gamer.own_games.guesses import propose
 from retro_gamer.training.q_trainer import QTrainer
 
 if TYPE_CHECKING:
