@@ -69,9 +69,12 @@ class Proposal:
         if "tool" not in document:
             document["tool"] = tomlkit.table(is_super_table=True)
         tools: Any = document["tool"]
-        tools.setdefault("retro-gamer", {}).update(self.table) if self.existing else tools.update(
-            {"retro-gamer": self.table}
-        )
+        if self.existing:
+            tools["retro-gamer"].update(self.table)
+        else:
+            tools["retro-gamer"] = self.table
         text = document.as_string()
-        text = re.sub(r"(?<!\r)\n", "\r\n", text) if b"\r\n" in content else text
-        write_atomically(self.path.resolve(), codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8) + text.encode())
+        if b"\r\n" in content:
+            text = re.sub(r"(?<!\r)\n", "\r\n", text)
+        encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+        write_atomically(self.path.resolve(), text.encode(encoding))
