@@ -1,4 +1,4 @@
-"""Deep Q-learning. The algorithm is in learner.py; the speed tricks are in sparse.py and replay.py."""
+"""What lesson 5 imports. The algorithm is in learners/dqn.py."""
 
 from retro_gamer.learners.replay import Batch
 from retro_gamer.training.long_run import long_run
