@@ -15,13 +15,18 @@ from retro_gamer.environments.observation_checks import NO_BOARD, Board, require
 from retro_gamer.environments.vector import VectorEnv, VectorStep
 
 MOST_COLOUR_PLANES = 4
+COMPOSITE = spaces.Tuple | spaces.Dict
 
 
 class Flattener:
-    """Turns an observation into one row: a numbered state is one-hot, and a picture is one plane after another."""
+    """Turns an observation into one row: a numbered state is one-hot, and a picture is one plane after another.
+
+    A Tuple or a Dict is flattened as Gymnasium's FlattenObservation does it.
+    """
 
     def __init__(self, space: Any) -> None:
-        shape = space.shape
+        self.parts = space if isinstance(space, COMPOSITE) else None
+        shape: Any = () if self.parts is not None else space.shape
         self.states = np.arange(space.start, space.start + space.n) if isinstance(space, spaces.Discrete) else None
         self.planes_last = len(shape) == 3 and shape[2] <= min(MOST_COLOUR_PLANES, shape[0])
         self.board: Board = NO_BOARD
@@ -35,9 +40,17 @@ class Flattener:
     def __call__(self, observation: Any) -> np.ndarray:
         if self.states is not None:
             return self.states == observation
+        if self.parts is not None:
+            return np.asarray(spaces.flatten(self.parts, observation))
         if self.planes_last:
             return np.transpose(observation, (2, 0, 1)).ravel()
         return np.asarray(observation).ravel()
+
+
+def _can_be_flattened(space: gymnasium.Space) -> bool:
+    if isinstance(space, COMPOSITE):
+        return space.is_np_flattenable
+    return space.shape is not None and len(space.shape) <= 3
 
 
 class GymnasiumVectorEnv(VectorEnv):
@@ -49,16 +62,20 @@ class GymnasiumVectorEnv(VectorEnv):
         super().__init__()
         self.actions = numbered_actions(env)
         space = env.observation_space
-        if not self.actions or space.shape is None or len(space.shape) > 3:
+        if not self.actions or not _can_be_flattened(space):
             raise RetroGamerError(
                 "A DQN needs discrete actions, and a vector or an image to look at.",
                 f"The action space is {env.action_space}, and the observation space is {space}.",
-                "Wrap the environment so that it has those. gymnasium.wrappers has FlattenObservation, and more.",
+                "Wrap the environment so that it has those. gymnasium.wrappers has DiscretizeAction, FilterObservation,"
+                " and more.",
             )
         self._make_env = make_env
         self._envs = [env]
         self.flatten = Flattener(space)
         self.board = self.flatten.board
+        self.has_numbered_states = isinstance(space, spaces.Discrete)
+        if isinstance(space, spaces.Box) and len(space.shape) == 1:
+            self.ranges = np.where(space.high > space.low, space.high.astype(float) - space.low, np.inf)
         self.spatial = self.board != NO_BOARD
         self.dtype = np.uint8 if self.spatial and space.dtype == np.uint8 else np.float32
         example, _ = env.reset(seed=0)

@@ -1,6 +1,7 @@
 """A network needs every observation to be one flat row of finite numbers, always of the same length."""
 
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,14 @@ Board = tuple[int, int, int]  # (planes, height, width) at the start of an obser
 NO_BOARD = (0, 0, 0)
 
 
-def require_row(observation: Any, observer: str) -> None:
-    """`observer` is what to blame."""
+def as_row(given: Any, observer: str) -> np.ndarray:
+    """A tuple or a list of numbers will do. `observer` is what to blame."""
+    is_numbers = isinstance(given, tuple | list) and all(isinstance(item, Real | np.bool_) for item in given)
+    observation = np.array(given) if is_numbers else given
     if not isinstance(observation, np.ndarray) or observation.dtype.kind not in "biuf":
         raise RetroGamerError(
             "The observation is not an array of numbers.",
-            f"{observer} returned {observation!r:.80}. A Q-table can use that, but a network needs a numpy array.",
+            f"{observer} returned {observation!r:.80}. A Q-table can use that, but a network needs a row of numbers.",
             "Return np.array(numbers, dtype=np.float32).",
         )
     if observation.ndim != 1 or not observation.size:
@@ -25,6 +28,7 @@ def require_row(observation: Any, observer: str) -> None:
             f"{observer} returned an array of shape {observation.shape}. The trainer needs one flat row of numbers.",
             "Return observation.ravel(). A CNN gets its board back from character_set and board_size.",
         )
+    return observation
 
 
 def require_room_for(board: Board, length: int, observer: str) -> None:
@@ -37,8 +41,7 @@ def require_room_for(board: Board, length: int, observer: str) -> None:
         )
 
 
-def require_length(observation: Any, length: int, observer: str, step: int) -> None:
-    require_row(observation, observer)
+def require_length(observation: np.ndarray, length: int, observer: str, step: int) -> None:
     if len(observation) != length:
         raise RetroGamerError(
             "The observation changed length during training.",

@@ -14,7 +14,7 @@ from retro_gamer._support.errors import RetroGamerError
 from retro_gamer.environments.engine import OwnRandom, new_game, steps_played
 from retro_gamer.environments.game_environment import LATER_SEEDS, GameEnvironment
 from retro_gamer.environments.loading.functions import name_of
-from retro_gamer.environments.observation_checks import NO_BOARD, Board, require_length, require_room_for, require_row
+from retro_gamer.environments.observation_checks import NO_BOARD, Board, as_row, require_length, require_room_for
 from retro_gamer.environments.vector import VectorEnv, VectorStep
 
 
@@ -32,8 +32,7 @@ class RetroVectorEnv(VectorEnv):
 
         (example,) = self._new_games(1, 0)
         self.board = self._find_board(example)
-        observation = env.observe(example)
-        require_row(observation, self.observer)
+        observation = as_row(env.observe(example), self.observer)
         self.length = len(observation)
         require_room_for(self.board, self.length, self.observer)
         is_pixels = self.spatial and observation.dtype == np.uint8
@@ -103,7 +102,7 @@ class RetroVectorEnv(VectorEnv):
     def _observe(self, games: Sequence[Game]) -> np.ndarray:
         observations: np.ndarray = np.empty((len(games), self.length), self.dtype)
         for i, game in enumerate(games):
-            observation = self.env.observe(game)
+            observation = as_row(self.env.observe(game), self.observer)
             require_length(observation, self.length, self.observer, self.steps)
             observations[i] = observation
         return observations

@@ -29,6 +29,8 @@ class VectorEnv(ABC):
     dtype: type
     board: Board
     spatial: bool  # whether a CNN is to read the board
+    has_numbered_states = False  # then an observation is one-hot
+    ranges: np.ndarray | float = math.inf  # from each number's least to its greatest, where that is stated
     observer: str  # what to blame for a bad observation
 
     def __init__(self) -> None:

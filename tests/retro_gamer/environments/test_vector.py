@@ -15,7 +15,7 @@ def after(calls, value):
 
 
 @pytest.mark.parametrize(("changes", "says"), [
-    ({}, "not an array"),
+    ({"observation_function": lambda game: ("left", 3)}, "not an array"),
     ({"observation_function": lambda game: np.ones((2, 2))}, "not 1-D"),
     ({"observation_function": lambda game: np.ones(3), "character_set": "ab", "board_size": (2, 2)}, "shorter than its board"),
     ({"observation_function": lambda game: np.ones(3), "spatial": True}, "where the board is"),
