@@ -4,6 +4,7 @@ This is lesson 5's loop, with the additions below. After each is the setting tha
 
 Many games        One call of the network chooses for 32 games, and one nudge follows them all.    games=1
 Exploring         Epsilon falls from 1 to nearly 0. In the lesson it stays the same.               min_epsilon=1
+Held actions      A random action may be held for many steps, to get further than jitter does.     longest_hold=1
 A late start      Nothing is learned until the buffer holds enough to make varied batches.         learning_starts=0
 N-step targets    A target has up to four real rewards before the guess, so news travels faster.  n_step=1
 Double DQN        The network picks the best next action, and the target network values it.        double=False
@@ -11,9 +12,10 @@ Scaled rewards    Rewards are divided by a fixed number, so one learning rate su
 Adam              Each weight gets a size of nudge of its own. The lesson's probes use plain SGD.  optimizer="sgd"
 Weight decay      Each nudge shrinks the weights a little, so flukes are forgotten.                weight_decay=0
 Smaller nudges    The learning rate falls as training goes on, so that the values settle.          slow_down=False
+Rarer nudges      Later on, the games may take a few steps between nudges, to see more.            longest_wait=1
 A soft target     The target network moves a little of the way each time, and never jumps.         target_rate=1
 
-networks.py adds two more. sparse.py changes only the speed.
+networks.py adds three more, and table.py is a network for numbered states. sparse.py changes only the speed.
 """
 
 import copy
@@ -31,6 +33,7 @@ from retro_gamer.learners.settings import Settings
 
 Explore = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]  # (q_values, steps, rng) -> actions
 FULL_RATE_STEPS = 10_000  # after this many, the learning rate falls
+WAIT_GROWS_EVERY = 25_000  # steps
 TARGET_EVERY = 4  # nudges between moves of the target network
 
 
@@ -79,6 +82,9 @@ class DQN:
         games_seed = int(self.rng.integers(2**62))
         self.states = self.envs.reset(self.settings.games, games_seed, self.settings.max_steps)
         self.buffer.start(self.states)
+        self.holds = np.geomspace(1, self.settings.longest_hold, self.settings.games).round()  # one for each game
+        self.explores = np.zeros(self.settings.games, bool)
+        self.random_actions = np.zeros(self.settings.games, int)
 
     def step(self) -> None:
         # Act, once in every game.
@@ -92,7 +98,7 @@ class DQN:
         self.buffer.push(actions, result.rewards / self.reward_scale, result)
 
         # Sample, and nudge.
-        if self.buffer.is_ready(self.settings.learning_starts):
+        if self.is_time_to_nudge():
             batch, carries_on = self.buffer.sample(self.settings.batch_size, self.rng)
             self.nudge(self.loss(batch, carries_on))
 
@@ -108,11 +114,16 @@ class DQN:
         return max(self.settings.min_epsilon, 1 - self.steps / self.settings.exploration_steps)
 
     def epsilon_greedy(self, q_values: np.ndarray, steps: int, rng: np.random.Generator) -> np.ndarray:
-        """In each game: with chance epsilon, any action, and otherwise the best."""
+        """In each game: with chance epsilon, any action, and otherwise the best. It draws again when its hold is up."""
         games, action_count = q_values.shape
-        explores = rng.random(games) < self.epsilon
-        random_actions = rng.integers(action_count, size=games)
-        return np.where(explores, random_actions, q_values.argmax(axis=1))
+        draws = (steps // games) % self.holds == 0
+        self.explores[draws] = rng.random(draws.sum()) < self.epsilon
+        self.random_actions[draws] = rng.integers(action_count, size=draws.sum())
+        return np.where(self.explores, self.random_actions, q_values.argmax(axis=1))
+
+    def is_time_to_nudge(self) -> bool:
+        wait = min(1 + self.steps // WAIT_GROWS_EVERY, self.settings.longest_wait)
+        return self.buffer.pushed >= self.settings.learning_starts and self.buffer.step % wait == 0
 
     def loss(self, batch: Batch, carries_on: Tensor) -> Tensor:
         """The mean squared error between the network's predictions and their targets."""

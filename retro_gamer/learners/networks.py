@@ -1,10 +1,11 @@
 """The Q-network: a batch of observations in, and one value for each action out.
 
-Lesson 5's is a single linear layer. This one has hidden layers, and two additions. After each is the setting that
+Lesson 5's is a single linear layer. This one has hidden layers, and three additions. After each is the setting that
 switches it off. To use a network of your own instead, pass network= to DQNTrainer.
 
 Scaled inputs  Each input is multiplied by a fixed number, so that none drowns the others.        scale_inputs=False
 A blank board  The weights of the board's cells start at 0, so a rarely used cell adds no noise.  blank_board=False
+Waves          The first layer gives sines, which tell close measurements apart sooner.           waves=False
 """
 
 import math
@@ -33,9 +34,10 @@ class QNetwork(nn.Module):
     reward_scale: Tensor
 
     def __init__(
-        self, length: int, board: Sequence[int], spatial: bool, hidden_sizes: Sequence[int], actions: int
+        self, length: int, board: Sequence[int], spatial: bool, hidden_sizes: Sequence[int], actions: int, waves: bool
     ) -> None:
         super().__init__()
+        self.waves = waves
         self.board = tuple(board)
         self.board_length = math.prod(board)
         # A torch "buffer" is a tensor that is saved with the weights, and never nudged.
@@ -51,7 +53,8 @@ class QNetwork(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         *hidden_layers, last_layer = self.rest
-        hidden = self.read(states).relu()  # relu turns each negative number into 0
+        sums = self.read(states)
+        hidden = sums.sin() if self.waves else sums.relu()  # relu turns each negative number into 0
         for layer in hidden_layers:
             hidden = layer(hidden).relu()
         return last_layer(hidden)
@@ -71,12 +74,15 @@ class QNetwork(nn.Module):
         board_inputs = self.filters.outputs - FILTERS if self.filters else self.board_length
         random_weights = self.first.weight[board_inputs:] if blank_board else self.first.weight
         size = 1 / math.sqrt(max(1, len(random_weights)))
+        largest_bias = math.pi if self.waves else min(size, 0.5)  # a wave may start anywhere in its cycle
         with torch.no_grad():
             random_weights.uniform_(-size, size)
-            self.first.bias.uniform_(-min(size, 0.5), min(size, 0.5))
+            self.first.bias.uniform_(-largest_bias, largest_bias)
 
     def __str__(self) -> str:
         layers = " → ".join(map(str, self.sizes))
+        if self.waves:
+            layers += ", with waves"
         if self.filters is None:
             return f"MLP: {layers}"
         return f"CNN: {'×'.join(map(str, self.board))} → {self.filters} → {layers}"

@@ -43,6 +43,7 @@ class ReplayBuffer:
         self.next_states = np.zeros(shape, np.int64)
         self.terminated = np.zeros(shape, bool)
         self.stopped = np.zeros(shape, bool)  # by an ending or by a step cap
+        self.step = 0
 
     def start(self, observations: np.ndarray) -> None:
         """Forget everything. `observations` are where the new games begin."""
@@ -53,9 +54,10 @@ class ReplayBuffer:
     def __len__(self) -> int:
         return (self.step - self.first_step) * self.games
 
-    def is_ready(self, transitions: int) -> bool:
-        """Whether it has been given that many since the start."""
-        return self.step * self.games >= transitions
+    @property
+    def pushed(self) -> int:
+        """How many transitions it has been given since the start."""
+        return self.step * self.games
 
     def push(self, actions: np.ndarray, rewards: np.ndarray, result: VectorStep) -> None:
         """Remember one step of every game."""

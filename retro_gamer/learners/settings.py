@@ -1,4 +1,4 @@
-"""The DQN's settings. docs/library.md explains each."""
+"""The DQN's settings. docs/library.md explains each, and training/defaults.py changes some to suit the task."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ class Settings:
     hidden_sizes: tuple[int, ...] = (128, 64)
     learning_rate: float = 0.002
     gamma: float = 0.975
-    batch_size: int = 256  # the trainer makes it 64 for a CNN
+    batch_size: int = 256
     replay_size: int = 200_000
     max_steps: int = 2_000  # the trainer makes it the environment's own limit, if there is one
 
@@ -22,6 +22,7 @@ class Settings:
     games: int = 32
     exploration_steps: int = 8_000
     min_epsilon: float = 0.002
+    longest_hold: int = 1
     learning_starts: int = 500
     n_step: int = 4
     double: bool = True
@@ -29,11 +30,14 @@ class Settings:
     optimizer: str = "adam"
     weight_decay: float = 0.2
     slow_down: bool = True
+    longest_wait: int = 1
     target_rate: float = 0.03
 
-    # What networks.py and sparse.py add.
+    # What networks.py, table.py and sparse.py add.
     scale_inputs: bool = True
     blank_board: bool = True
+    waves: bool = False
+    table: bool = False
     sparse: bool = True
 
     seed: int = 0

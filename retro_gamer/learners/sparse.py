@@ -62,6 +62,8 @@ class FirstLayer(nn.Module):
         else:
             return (inputs * scale) @ self.weight + self.bias  # not linear(): some torches get weight.T wrong on MPS
         scaled_values = values * scale.numpy()[columns]
+        if not torch.is_grad_enabled():
+            return _multiply(starts, columns, scaled_values, self.weight.detach()) + self.bias
         return _SparseProduct.apply(self.weight, starts, columns, scaled_values) + self.bias
 
 

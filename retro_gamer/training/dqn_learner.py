@@ -10,6 +10,7 @@ from retro_gamer.environments.rollout import Episode
 from retro_gamer.learners.dqn import DQN
 from retro_gamer.learners.networks import QNetwork
 from retro_gamer.learners.replay import Batch
+from retro_gamer.learners.table import TableNetwork
 from retro_gamer.training.own_parts import Loss, as_in_lesson_5
 from retro_gamer.training.progress import Point
 from retro_gamer.training.run_folder import Diverged
@@ -27,7 +28,7 @@ class DQNLearner(DQN):
 
     def q_values(self, states: np.ndarray) -> np.ndarray:
         """A student's network may have layers, such as dropout, that behave otherwise while it is learning."""
-        if isinstance(self.network, QNetwork):
+        if isinstance(self.network, QNetwork | TableNetwork):
             return super().q_values(states)
         self.network.eval()
         q_values = super().q_values(states)

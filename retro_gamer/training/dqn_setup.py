@@ -1,5 +1,6 @@
 """From an environment and some keywords to the parts of a DQN: its games, settings, network and buffer."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
@@ -19,14 +20,14 @@ from retro_gamer.learners.replay import ReplayBuffer
 from retro_gamer.learners.settings import Settings
 from retro_gamer.learners.sparse import is_mostly_zeros
 from retro_gamer.learners.stores import BYTES_PER_NON_ZERO, CPU_BYTES, GPU_BYTES, DenseStore, SparseStore, Store
-from retro_gamer.training import scales, setting_checks
+from retro_gamer.learners.table import TableNetwork
+from retro_gamer.training import defaults, scales, setting_checks
 from retro_gamer.training.devices import CPU, explaining_a_full_gpu, making_tensors_on
 from retro_gamer.training.own_parts import NETWORK_EXAMPLE, MakeNetwork, layer_shapes, own_network
 from retro_gamer.training.sample import Sample, fingerprints, take_sample
 
-CNN_BATCH_SIZE = 64
 NOT_KEPT_ON_RESUMING = ("seconds", "steps", "episodes", "threads", "device")  # they belong to one call, or one machine
-IN_THE_IDENTITY = ("gamma", "scale_rewards", "scale_inputs", "optimizer")
+IN_THE_IDENTITY = ("gamma", "scale_rewards", "scale_inputs", "optimizer", "waves", "table")
 
 
 def vector_env(first: Environment, source: EnvironmentOrMaker) -> VectorEnv:
@@ -37,17 +38,32 @@ def vector_env(first: Environment, source: EnvironmentOrMaker) -> VectorEnv:
 
 
 def choose_settings(
-    keywords: dict[str, Any], saved: dict[str, Any] | None, env: Environment, envs: VectorEnv
+    keywords: dict[str, Any],
+    own_parts: Collection[str],
+    saved: dict[str, Any] | None,
+    env: Environment,
+    envs: VectorEnv,
+    sample: Sample,
 ) -> Settings:
-    """The keywords come first, then the settings of a run that is resumed, and then what suits the game."""
-    values: dict[str, Any] = {"max_steps": step_limit(env, Settings.max_steps)}
-    if envs.spatial:
-        values["batch_size"] = CNN_BATCH_SIZE
+    """The keywords come first, and then the settings of a run that is resumed or, for a new one, what suits the task."""
+    given = setting_checks.checked(keywords)
     if saved:
         kept = {name: value for name, value in saved["settings"].items() if name not in NOT_KEPT_ON_RESUMING}
-        values |= setting_checks.checked(kept)
-    values |= setting_checks.checked(keywords)
-    return Settings(**values)
+        otherwise = setting_checks.checked(kept)
+    else:
+        otherwise = defaults.suited_to(envs, sample, [*given, *own_parts], given.get("table"))
+    otherwise.setdefault("max_steps", step_limit(env, Settings.max_steps))
+    settings = Settings(**otherwise | given)
+    if "network" in own_parts:
+        settings.waves = False  # both are kinds of the library's network
+        settings.table = False
+    if settings.table and not envs.has_numbered_states:
+        raise RetroGamerError(
+            "A table needs numbered states.",
+            f"This observation is {envs.length} numbers, and not one of a Discrete space.",
+            "Leave out table=True. QTrainer keeps a table for any observation that is a tuple.",
+        )
+    return settings
 
 
 def identify(envs: VectorEnv, sample: Sample, settings: Settings) -> dict[str, Any]:
@@ -79,11 +95,19 @@ def build_network(identity: dict[str, Any], make_network: MakeNetwork | None) ->
     with making_tensors_on(CPU):
         if make_network:
             return own_network(make_network, inputs, actions)
-        return QNetwork(inputs, identity["board"], identity["spatial"], identity["hidden_sizes"], actions)
+        if identity["table"]:
+            return TableNetwork(inputs, actions)
+        shape = identity["board"], identity["spatial"], identity["hidden_sizes"]
+        return QNetwork(inputs, *shape, actions, identity["waves"])
 
 
 def new_network(
-    identity: dict[str, Any], make_network: MakeNetwork | None, sample: Sample, settings: Settings, device: torch.device
+    identity: dict[str, Any],
+    make_network: MakeNetwork | None,
+    envs: VectorEnv,
+    sample: Sample,
+    settings: Settings,
+    device: torch.device,
 ) -> nn.Module:
     """Ready to train. A student's own network keeps its own first weights, and sees the observations as they are."""
     network = build_network(identity, make_network)
@@ -93,7 +117,8 @@ def new_network(
         network.draw_first_weights(settings.blank_board)
         network.first.skips_zeros = _is_sparse(sample, settings, device) and not identity["spatial"]
         if settings.scale_inputs:
-            network.input_scale.copy_(torch.from_numpy(scales.input_scale(sample, network.board_length)))
+            input_scale = scales.input_scale(sample, network.board_length, envs.ranges, settings.waves)
+            network.input_scale.copy_(torch.from_numpy(input_scale))
     return network.to(device)
 
 

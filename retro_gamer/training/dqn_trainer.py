@@ -82,18 +82,19 @@ class DQNTrainer(Trainer):
         **settings: Any,
     ) -> None:
         _require_functions(network=network, loss=loss, explore=explore, on_point=on_point)
+        own_parts = [name for name, part in {"network": network, "loss": loss, "explore": explore}.items() if part]
         run = Run(run_dir)
         saved = None if fresh else _saved_record(run)
         first_env = own_environment(env)
         envs = dqn_setup.vector_env(first_env, env)
-        self.settings = dqn_setup.choose_settings(settings, saved, first_env, envs)
+        sample = take_sample(envs)
+        self.settings = dqn_setup.choose_settings(settings, own_parts, saved, first_env, envs, sample)
         self.device, why_that_device = choose_device(self.settings.device, envs.spatial, self.settings.batch_size)
 
-        sample = take_sample(envs)
         identity = dqn_setup.identify(envs, sample, self.settings)
         self._random = OwnTorchRandom(self.settings.seed, self.device)
         with self._random:
-            q_network = dqn_setup.new_network(identity, network, sample, self.settings, self.device)
+            q_network = dqn_setup.new_network(identity, network, envs, sample, self.settings, self.device)
         identity["network"] = layer_shapes(q_network) if network else None
         if saved:
             dqn_setup.require_same_network(saved["identity"], q_network, is_own=network is not None)
@@ -113,7 +114,7 @@ class DQNTrainer(Trainer):
             "observer": envs.observer,
             "recipe": write_recipe(first_env, env),
             "settings": asdict(self.settings),
-            "own_parts": [name for name, part in {"loss": loss, "explore": explore}.items() if part],
+            "own_parts": [name for name in own_parts if name != "network"],  # that one is in the identity
         }
         super().__init__(learner, run, record, on_point, quiet)
         self.open_run(fresh)
@@ -170,6 +171,8 @@ class DQNTrainer(Trainer):
         if self.record["identity"]["network"]:
             weights = sum(parameter.numel() for parameter in network.parameters())
             self.say(f"[INIT] Your own network: {type(network).__name__}, with {weights:,} weights")
+        elif self.settings.table:
+            self.say(f"[INIT] {network}, because the states are numbered")
         else:
             self.say(f"[INIT] {network}, because spatial is {str(envs.spatial).lower()}")
         self.say(f"[INIT] Device: {self.device} ({why_that_device})")

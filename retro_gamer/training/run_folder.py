@@ -20,7 +20,7 @@ from retro_gamer._support.files import append_records, require_version, write_at
 from retro_gamer.environments.engine import GameCrashed
 from retro_gamer.training import curve_file
 
-FORMAT = 2
+FORMAT = 3
 MOST_CHECKPOINTS = 30
 MOST_BYTES = 300 * 2**20
 Folder = str | os.PathLike[str]
@@ -128,6 +128,8 @@ class Run:
                 require_version(record["retro_gamer_run"], FORMAT, path)
                 if record["retro_gamer_run"] == 1:
                     _upgrade_format_1(record)
+                if record["retro_gamer_run"] <= 2:
+                    _upgrade_format_2(record)
                 arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         except (safetensors.SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
             raise _damaged(path, f"Reading {path} failed: {error}.") from error
@@ -195,6 +197,12 @@ def _upgrade_format_1(record: dict[str, Any]) -> None:
     record["own_parts"] = []
     record["identity"] |= fixed | {"network": None}
     record["settings"] |= fixed
+
+
+def _upgrade_format_2(record: dict[str, Any]) -> None:
+    """Its DQN had one kind of network."""
+    if record["learner"] == "dqn":
+        record["identity"] |= {"waves": False, "table": False}
 
 
 def _not_finite(arrays: dict[str, np.ndarray]) -> str | None:

@@ -8,6 +8,8 @@ LONGEST_HORIZON = 100  # steps
 EXTRAS_SPREAD = 3.0  # the few numbers after a board would otherwise be drowned by it
 MOST_MAGNIFIED = 4  # random play sees little of a game, so a number that is small there may grow
 MOST_SPREADS_FROM_ZERO = 4
+SPREADS_IN_A_RANGE = 8
+WAVES_SPREAD = 2.0
 
 
 def reward_scale(sample: Sample, gamma: float) -> float:
@@ -24,13 +26,19 @@ def reward_scale(sample: Sample, gamma: float) -> float:
     return float(typical_reward * np.sqrt(rewards_that_count))
 
 
-def input_scale(sample: Sample, board_length: int) -> np.ndarray:
-    """What to multiply each input by. A board's numbers then reach 1 at most, and each extra has the same spread."""
+def input_scale(sample: Sample, board_length: int, ranges: np.ndarray | float, waves: bool) -> np.ndarray:
+    """What to multiply each input by. A board's numbers then reach 1 at most, and each extra has the same spread.
+
+    `ranges` says how far each extra can vary. One that cannot grow much may be magnified more.
+    """
     board = sample.observations[:, :board_length]
     brightest = 255 if board.dtype == np.uint8 else float(np.abs(board).max(initial=1))
 
     extras = sample.observations[:, board_length:].astype(np.float64)
     spread = np.maximum(extras.std(axis=0), np.abs(extras).max(axis=0) / MOST_SPREADS_FROM_ZERO)
-    spread = np.maximum(spread, 1 / MOST_MAGNIFIED)
-    wanted_spread = EXTRAS_SPREAD if board_length else 1
+    least_spread = np.minimum(ranges / SPREADS_IN_A_RANGE, 1 / MOST_MAGNIFIED)
+    spread = np.maximum(spread, least_spread)
+    wanted_spread = WAVES_SPREAD if waves else 1
+    if board_length:
+        wanted_spread = EXTRAS_SPREAD
     return np.concatenate([np.full(board_length, 1 / brightest), wanted_spread / spread])

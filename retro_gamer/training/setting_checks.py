@@ -59,6 +59,8 @@ KINDS = {
     "target_rate": FRACTION,
     "scale_inputs": SWITCH,
     "blank_board": SWITCH,
+    "waves": SWITCH,
+    "table": SWITCH,
     "sparse": SWITCH,
     "seed": _whole_number(0),
     "device": _one_of("auto", "cpu", "cuda", "mps"),

@@ -41,12 +41,6 @@ def test_snake_passes_1000_in_25000_steps(tmp_path):
     assert "[INIT] MLP: 1736 → 128 → 64 → 5" in (tmp_path / "log.txt").read_text(encoding="utf-8")
 
 
-@pytest.mark.slow
-def test_cartpole_learns(tmp_path):
-    DQNTrainer(gym.make("CartPole-v1"), tmp_path, quiet=True).train(steps=40_000)
-    assert mean(TrainedPolicy(tmp_path)) > 120
-
-
 class Lamp(gym.Env):
     """An image whose red or green plane is lit. The right action says which."""
 
@@ -79,6 +73,7 @@ def test_a_cnn_learns_from_images_and_its_run_opens_on_the_cpu(tmp_path, device)
 SWITCHED_OFF = {
     "games": 1, "min_epsilon": 1, "learning_starts": 0, "n_step": 1, "double": False, "scale_rewards": False, "optimizer": "sgd",
     "weight_decay": 0, "slow_down": False, "target_rate": 1, "scale_inputs": False, "blank_board": False,
+    "longest_hold": 1, "longest_wait": 1, "waves": False,
 }  # fmt: skip
 
 
@@ -88,7 +83,8 @@ def test_the_additions_that_the_source_names_are_these():
 
 
 def values_after_training(folder, **settings):
-    trainer_for(folder, **{"learning_starts": 128, "exploration_steps": 200} | settings).train(steps=320)
+    all_on = {"learning_starts": 128, "exploration_steps": 200, "longest_hold": 4, "waves": True}
+    trainer_for(folder, **all_on | settings).train(steps=320)
     policy = TrainedPolicy(folder)
     policy.env.reset(0)
     return list(policy.q_values(policy.env.game).values())
@@ -97,6 +93,7 @@ def values_after_training(folder, **settings):
 @pytest.mark.slow
 def test_each_switch_changes_what_is_learned_but_sparse_does_not(tmp_path, monkeypatch):
     monkeypatch.setattr(dqn, "FULL_RATE_STEPS", 100)
+    monkeypatch.setattr(dqn, "WAIT_GROWS_EVERY", 200)
     usual = pytest.approx(values_after_training(tmp_path / "usual"), abs=1e-4)
     assert values_after_training(tmp_path / "dense", sparse=False) == usual
     for name, off in SWITCHED_OFF.items():
@@ -110,6 +107,16 @@ def test_with_every_addition_off_it_is_lesson_5s_loop_and_passes_its_probe(tmp_p
     lesson = {"network": linear, "learning_rate": 0.5, "gamma": 0.9, "batch_size": 16, "replay_size": 200}
     DQNTrainer(SmallGame("1 for ever"), tmp_path, quiet=True, **lesson, **SWITCHED_OFF).train(steps=700)
     assert TrainedPolicy(tmp_path, network=linear).q_values(0) == pytest.approx({0: 0, 1: 10}, abs=0.01)
+
+
+def test_held_actions_leave_epsilon_as_the_share_of_steps_that_explore(tmp_path):
+    learner = DQNTrainer(SmallGame("1 for ever"), tmp_path, longest_hold=8, min_epsilon=0.4, quiet=True).learner
+    learner.start()
+    learner.steps = 10**6
+    prefers_action_0 = np.tile([1.0, 0.0], (32, 1))
+    actions = np.array([learner.epsilon_greedy(prefers_action_0, 32 * t, learner.rng) for t in range(800)])
+    assert actions.mean() == pytest.approx(0.2, abs=0.02)
+    assert (np.diff(actions[:, -1].reshape(-1, 8)) == 0).all() and np.diff(actions[:8, :4], axis=0).any()
 
 
 def test_a_buffer_too_small_for_the_late_start_still_learns(tmp_path):

@@ -1,5 +1,7 @@
 """With its defaults, the DQN's values for the actions that it goes on taking are the true ones."""
 
+import gymnasium as gym
+import numpy as np
 import pytest
 import torch
 from support.small_games import GAMES, SmallGame, value_iteration
@@ -36,3 +38,43 @@ def test_the_values_are_the_true_ones(tmp_path, name, loss):
         best = true_values.argmax()
         assert policy.get_action(state) == best
         assert policy.q_values(state)[best] == pytest.approx(true_values[best], abs=ABSOLUTE, rel=RELATIVE)
+
+
+class Measured(gym.ObservationWrapper):
+    """The state's number, measured with some noise."""
+
+    observation_space = gym.spaces.Box(-np.inf, np.inf, (1,))
+
+    def observation(self, state):
+        return np.array([state + self.np_random.uniform(-0.1, 0.1)], np.float32)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GAMES)
+def test_so_they_are_with_the_defaults_for_measurements(tmp_path, name):
+    trainer = DQNTrainer(Measured(SmallGame(name)), tmp_path, quiet=True)
+    trainer.train(steps=STEPS)
+    assert trainer.settings.waves
+    policy = TrainedPolicy(tmp_path)
+    for state, true_values in enumerate(value_iteration(name, trainer.settings.gamma)):
+        best = true_values.argmax()
+        learned = np.mean([policy.q_values([state + noise])[best] for noise in np.linspace(-0.1, 0.1, 21)])
+        assert learned == pytest.approx(true_values[best], abs=ABSOLUTE, rel=RELATIVE)
+
+
+@pytest.mark.slow
+def test_so_they_are_in_a_table(tmp_path):
+    lake = gym.make("FrozenLake-v1")
+    trainer = DQNTrainer(lake, tmp_path, quiet=True)
+    trainer.train(steps=STEPS)
+    assert trainer.settings.table
+    values = np.zeros(16)
+    for _ in range(1000):
+        for state, actions in lake.unwrapped.P.items():
+            values[state] = max(
+                sum(chance * (reward + 0.99 * values[to] * (not ends)) for chance, to, reward, ends in outcomes)
+                for outcomes in actions.values()
+            )
+    on_the_way = [0, 4, 8, 9, 13, 14]
+    learned = [max(TrainedPolicy(tmp_path).q_values(state).values()) for state in on_the_way]
+    assert learned == pytest.approx(values[on_the_way], abs=0.05)

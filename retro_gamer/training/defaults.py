@@ -1,0 +1,55 @@
+"""The defaults that depend on what the trainer measures about a task. docs/library.md gives the reasons."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from retro_gamer.environments.observation_checks import NO_BOARD
+from retro_gamer.environments.vector import VectorEnv
+from retro_gamer.training.sample import Sample
+
+FOR_A_CNN = {"batch_size": 64}
+FOR_A_BUSY_BOARD = {"gamma": 0.95, "weight_decay": 0.4, "longest_wait": 4}
+FOR_MEASUREMENTS = {"waves": True, "gamma": 0.99, "target_rate": 0.1, "weight_decay": 0.0, "longest_hold": 32}
+FOR_A_TABLE = {
+    "table": True,
+    "gamma": 0.99,
+    "optimizer": "sgd",
+    "learning_rate": 0.5,
+    "weight_decay": 0.0,
+    "scale_rewards": False,
+    "target_rate": 0.3,
+    "n_step": 1,
+    "batch_size": 512,
+    "min_epsilon": 0.02,
+}
+MEANT_FOR_A_NETWORK = {"network", "loss", "hidden_sizes", "learning_rate", "optimizer", "weight_decay", "waves"}
+FEWEST_STATES = 16  # with fewer, a network does as well, and averages out luck better
+MOST_MEASUREMENTS = 32
+BUSY_SHARE = 0.5  # a board is busy if more than this share of its steps bring a reward
+FEWEST_LEVELS = 100  # different values of one number, in the sample
+
+
+def suited_to(envs: VectorEnv, sample: Sample, given: Collection[str], table: bool | None) -> dict[str, Any]:
+    """`given` names the keywords that were passed. `table` is that setting, if it was one of them."""
+    if table is None:
+        table = envs.has_numbered_states and envs.length >= FEWEST_STATES and MEANT_FOR_A_NETWORK.isdisjoint(given)
+    if table:
+        return dict(FOR_A_TABLE)
+    values: dict[str, Any] = {}
+    if envs.spatial:
+        values |= FOR_A_CNN
+    if envs.board == NO_BOARD and are_measurements(sample.observations):
+        values |= FOR_MEASUREMENTS
+    if envs.board != NO_BOARD and np.mean(sample.rewards != 0) > BUSY_SHARE:
+        values |= FOR_A_BUSY_BOARD
+    return values
+
+
+def are_measurements(observations: np.ndarray) -> bool:
+    """Whether an observation is a few numbers, most of which vary smoothly, as positions and speeds do."""
+    if observations.shape[1] > MOST_MEASUREMENTS:
+        return False
+    levels = [len(np.unique(column)) for column in observations.T]
+    return bool(np.median(levels) >= FEWEST_LEVELS)
