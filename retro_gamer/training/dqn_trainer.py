@@ -17,6 +17,7 @@ from retro_gamer.environments.vector import VectorEnv
 from retro_gamer.learners.dqn import Explore
 from retro_gamer.training import dqn_setup
 from retro_gamer.training.devices import OwnTorchRandom, choose_device, tuned
+from retro_gamer.training.diagnosis import diagnose
 from retro_gamer.training.dqn_learner import DQNLearner
 from retro_gamer.training.identity import require_learner
 from retro_gamer.training.own_parts import Loss, MakeNetwork, layer_shapes, own_explore, own_loss
@@ -27,6 +28,7 @@ from retro_gamer.training.sample import Sample, take_sample
 from retro_gamer.training.trainer import Trainer
 
 DEFAULT_SECONDS = 30
+FIRST_CHECKUP = 50_000  # steps. A long run is diagnosed then, and each time that it has doubled.
 
 
 def _also_taking_a_game_and_its_metadata(init: Callable[..., None]) -> Callable[..., None]:
@@ -117,7 +119,9 @@ class DQNTrainer(Trainer):
             "own_parts": [name for name in own_parts if name != "network"],  # that one is in the identity
         }
         super().__init__(learner, run, record, on_point, quiet)
+        self._dqn = learner
         self.open_run(fresh)
+        self._next_checkup = self.steps + FIRST_CHECKUP
         if saved:
             _warn_of_parts_left_out(saved, record)
         self._introduce(envs, sample, q_network, why_that_device)
@@ -142,6 +146,23 @@ class DQNTrainer(Trainer):
             budget = Budget(seconds=DEFAULT_SECONDS)
         with tuned(self.settings.threads), self._random:
             self.spend(budget, save)
+        if save:
+            self._say_diagnosis()
+
+    @property
+    def diagnosis(self) -> str | None:
+        """If the run does not seem to be learning: what was seen, and what to try."""
+        return diagnose(self._dqn, self.metrics)
+
+    def _announce(self, point: Point) -> None:
+        super()._announce(point)
+        if self.steps >= self._next_checkup:
+            self._next_checkup = 2 * self.steps
+            self._say_diagnosis()
+
+    def _say_diagnosis(self) -> None:
+        if diagnosis := self.diagnosis:
+            self.say(f"[NOT LEARNING] {diagnosis}")
 
     @property
     def steps(self) -> int:

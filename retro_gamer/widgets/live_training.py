@@ -53,4 +53,6 @@ class LiveTraining(Live):
         said = f"{trainer.steps:,} steps and {trainer.episodes:,} episodes, in {trainer.seconds:.0f} of {self.until:.0f} seconds."
         if trainer.metrics and trainer.metrics[-1].get("epsilon") is not None:
             said += f" Epsilon is {trainer.metrics[-1]['epsilon']:.3f}."
+        if diagnosis := trainer.diagnosis:
+            said += f" {diagnosis}"
         return [*run_curves({"": trainer.metrics}), panels.note(said)]

@@ -25,7 +25,7 @@ def test_a_classic_task_is_learned_without_its_name_and_with_no_complaint(tmp_pa
     trainer = DQNTrainer(nameless, tmp_path, quiet=True)
     trainer.train(steps=steps)
     assert mean(TrainedPolicy(tmp_path), 30) >= least
-
+    assert trainer.diagnosis is None
 
 
 @pytest.mark.parametrize(("game", "gamma"), [("snake", 0.95), ("snake20", 0.975), ("babysnake", 0.975)])
@@ -94,4 +94,4 @@ def test_babysnakes_tuple_of_numbers_is_learned(tmp_path):
     trainer = trainer_for(tmp_path, "babysnake")
     trainer.train(steps=25_000)
     assert np.mean([game.reward for game in TrainedPolicy(tmp_path).evaluate(20, max_steps=100)]) > 33
-
+    assert trainer.diagnosis is None  # although it has stopped dying, and so its curve has stopped
