@@ -14,6 +14,7 @@ class Task(NamedTuple):
     make: Callable[[], Any]
     threshold: float
     test_steps: int  # the cap on a test game
+    test_games: int = 100
 
 
 def retro_task(game: str, threshold: float, test_steps: int = 2_000) -> Task:
@@ -43,6 +44,6 @@ OTHERS = {  # these have no peer, and are no part of the geometric mean
     "FrozenLake8x8": gymnasium_task("FrozenLake8x8-v1"),
     "CliffWalking": gymnasium_task("CliffWalking-v1", -13),  # the shortest path
     "CliffWalkingSlippery": gymnasium_task("CliffWalkingSlippery-v1", -72),  # the best possible is -64.7
-    "Blackjack": gymnasium_task("Blackjack-v1", -0.06),  # the best possible is -0.043
+    "Blackjack": gymnasium_task("Blackjack-v1", -0.06)._replace(test_games=10_000),  # the best possible is -0.043
 }
 TASKS = SUITE | OTHERS
