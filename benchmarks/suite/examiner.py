@@ -6,36 +6,41 @@ from itertools import count
 import numpy as np
 from tasks import Task
 
-from retro_gamer.training.dqn_setup import vector_env
+from retro_gamer import GameEnvironment
+from retro_gamer.environments.gymnasium_vector import Flattener
+from retro_gamer.environments.rollout import Rollout
 
 Policy = Callable[[np.ndarray], np.ndarray]  # a row for each game -> actions
-SCREENS = (5, 20)  # to save time, an agent that is clearly short after so many games has failed
+SCREENS = (5, 20, 50)  # to save time, an agent that is clearly short after so many games has failed
+AT_ONCE = 50  # games
 CLEARLY = 2.5  # standard errors
 
 
 class Examiner:
     def __init__(self, task: Task, seed: int) -> None:
         self.task = task
-        self.envs = vector_env(task.make(), task.make)
-        self.seeds = count(10**6 * (seed + 1), 10**4)
+        env = task.make()
+        is_retro = isinstance(env, GameEnvironment)
+        self.flatten = np.asarray if is_retro else Flattener(env.observation_space)
+        self.actions = env.metadata.choices if is_retro else range(env.action_space.n)
+        self.envs = [env.copy() if is_retro else task.make() for _ in range(AT_ONCE)]
+        self.seeds = count(10**7 * (seed + 1))
 
     def mean_reward(self, policy: Policy) -> float:
         """It is at or over the threshold only if all the task's test games were played."""
         rewards = np.zeros(0)
-        for games in SCREENS:
-            rewards = np.append(rewards, self.play(policy, games - len(rewards)))
+        for games in (*SCREENS, self.task.test_games):
+            while len(rewards) < games:
+                rewards = np.append(rewards, self.play(policy, min(AT_ONCE, games - len(rewards))))
             standard_error = rewards.std(ddof=1) / np.sqrt(games)
             if rewards.mean() + CLEARLY * standard_error < self.task.threshold:
-                return float(rewards.mean())
-        return float(np.append(rewards, self.play(policy, self.task.test_games - len(rewards))).mean())
+                break
+        return float(rewards.mean())
 
-    def play(self, policy: Policy, games: int) -> np.ndarray:
-        observations = self.envs.reset(games, next(self.seeds), self.task.test_steps)
-        rewards = np.zeros(games)
-        playing = np.ones(games, bool)
-        while playing.any():
-            step = self.envs.step(policy(observations))
-            observations = step.observations
-            rewards += step.rewards * playing
-            playing &= ~(step.terminated | step.truncated)
-        return rewards
+    def play(self, policy: Policy, games: int) -> list[float]:
+        rollouts = [Rollout(env, next(self.seeds), self.task.test_steps) for env in self.envs[:games]]
+        while playing := [rollout for rollout in rollouts if not rollout.over]:
+            observations = np.array([self.flatten(rollout.observation) for rollout in playing], np.float32)
+            for rollout, action in zip(playing, policy(observations), strict=True):
+                rollout.step(self.actions[action])
+        return [rollout.total_reward for rollout in rollouts]
