@@ -142,6 +142,7 @@ class TDTargets(DrivenExercise):
     }
     random_cases = at_random(_random_batch, 16)
     call = staticmethod(targets_for)
+    shortcuts = ["retro_gamer.learners.dqn:one_step_targets"]
     formulas = TARGET_FORMULAS
     traits = TARGET_TRAITS
     simplifications = simple_gammas(f"{TARGET} {ROWS}")
@@ -253,7 +254,7 @@ class DQNLoss(DrivenExercise):
     crash_hints = TENSOR_HINTS | {
         "wrong-unpacking": "A batch has six parts. It is easiest to ask for each by its name."
     }
-    shortcuts = ["retro_gamer.learners.dqn:DQN.loss"]
+    shortcuts = ["retro_gamer.learners.dqn:DQN.loss", "retro_gamer.learners.dqn:one_step_targets"]
 
     @staticmethod
     def rule(
