@@ -36,7 +36,6 @@ OFF: dict[str, Any] = {
     "target_rate": 1,
     "weight_decay": 0,
     "slow_down": False,
-    "longest_wait": 1,
     "longest_hold": 1,
     "waves": False,
 }
@@ -44,7 +43,7 @@ FOR_BOARDS = ["n_step", "double", "scale_rewards", "scale_inputs", "blank_board"
 TASKS = {  # a name -> its trial, the budget in steps, and the additions that are at work by then
     "snake": (snake, 16_000, FOR_BOARDS),
     "tower": (tower, 14_000, FOR_BOARDS),
-    "snake-long": (snake, 100_000, ["weight_decay", "slow_down", "longest_wait"]),
+    "snake-long": (snake, 100_000, ["weight_decay", "slow_down"]),
     "mountain-car": (mountain_car, 50_000, ["n_step", "scale_inputs", "longest_hold", "waves"]),
 }
 

@@ -39,8 +39,6 @@ class Peer:
         self.model = model
         self.player = player
         self.input_scale = input_scale
-        self.longest_wait = 1
-        self.rounds = 0
         _, self.callback = model._setup_learn(steps)
 
     @property
@@ -55,9 +53,7 @@ class Peer:
             played = model.collect_rollouts(
                 model.env, self.callback, model.train_freq, model.replay_buffer, learning_starts=model.learning_starts
             )
-            self.rounds += 1
-            wait = min(1 + self.steps // dqn.WAIT_GROWS_EVERY, self.longest_wait)
-            if self.steps > model.learning_starts and self.rounds % wait == 0:
+            if self.steps > model.learning_starts:
                 updates = model.gradient_steps if model.gradient_steps > 0 else played.episode_timesteps
                 model.train(gradient_steps=updates, batch_size=model.batch_size)
 
@@ -117,9 +113,7 @@ def with_our_settings(trainer: Any, task: Task, seed: int, device: str) -> Peer:
         seed=seed,
         device=device,
     )
-    peer = Peer(model, NO_END, model.q_net_target, input_scale)
-    peer.longest_wait = settings.longest_wait
-    return peer
+    return Peer(model, NO_END, model.q_net_target, input_scale)
 
 
 def _scaled(task: Task, input_scale: np.ndarray | float, reward_scale: float, max_steps: int) -> gym.Env:

@@ -32,7 +32,7 @@ def race(make_learner: Callable[[], Any], task: Task, seed: int, give_up: float)
     start = time.perf_counter()
     learner = make_learner()
     seconds = time.perf_counter() - start
-    test_due = FIRST_TEST
+    test_due = max(FIRST_TEST, task.first_test)
     while True:
         start = time.perf_counter()
         learner.train_a_little()

@@ -18,10 +18,10 @@ from ours import Ours
 from race import Result, race
 from tasks import SUITE, TASKS
 
-OUR_LIMIT = 90  # seconds
+OUR_LIMIT = 60  # seconds
 PEER_PATIENCE = 8  # times our median, but within these seconds:
 PEER_LEAST = 20
-PEER_MOST = 120
+PEER_MOST = 80
 
 
 def one_race(learner: str, name: str, device: str, give_up: float, seed: int) -> Result:

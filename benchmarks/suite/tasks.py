@@ -15,6 +15,7 @@ class Task(NamedTuple):
     threshold: float
     test_steps: int  # the cap on a test game
     test_games: int = 100
+    first_test: float = 0  # seconds. Testing sooner would only make the benchmark slow.
 
 
 def retro_task(game: str, threshold: float, test_steps: int = 2_000) -> Task:
@@ -39,7 +40,7 @@ SUITE = {
     "LunarLander": gymnasium_task("LunarLander-v3"),
 }
 OTHERS = {  # these have no peer, and are no part of the geometric mean
-    "Snake-2000": retro_task("snake", 2_000),
+    "Snake-2000": retro_task("snake", 2_000)._replace(first_test=8),
     "FrozenLake": gymnasium_task("FrozenLake-v1"),
     "FrozenLake8x8": gymnasium_task("FrozenLake8x8-v1"),
     "CliffWalking": gymnasium_task("CliffWalking-v1", -13),  # the shortest path

@@ -12,7 +12,6 @@ Scaled rewards    Rewards are divided by a fixed number, so one learning rate su
 Adam              Each weight gets a size of nudge of its own. The lesson's probes use plain SGD.  optimizer="sgd"
 Weight decay      Each nudge shrinks the weights a little, so flukes are forgotten.                weight_decay=0
 Smaller nudges    The learning rate falls as training goes on, so that the values settle.          slow_down=False
-Rarer nudges      Later on, the games may take a few steps between nudges, to see more.            longest_wait=1
 A soft target     The target network moves a little of the way each time, and never jumps.         target_rate=1
 
 networks.py adds three more, and table.py is a network for numbered states. sparse.py changes only the speed.
@@ -33,7 +32,6 @@ from retro_gamer.learners.settings import Settings
 
 Explore = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]  # (q_values, steps, rng) -> actions
 FULL_RATE_STEPS = 10_000  # after this many, the learning rate falls
-WAIT_GROWS_EVERY = 25_000  # steps
 TARGET_EVERY = 4  # nudges between moves of the target network
 
 
@@ -98,7 +96,7 @@ class DQN:
         self.buffer.push(actions, result.rewards / self.reward_scale, result)
 
         # Sample, and nudge.
-        if self.is_time_to_nudge():
+        if self.buffer.pushed >= self.settings.learning_starts:
             batch, carries_on = self.buffer.sample(self.settings.batch_size, self.rng)
             self.nudge(self.loss(batch, carries_on))
 
@@ -120,10 +118,6 @@ class DQN:
         self.explores[draws] = rng.random(draws.sum()) < self.epsilon
         self.random_actions[draws] = rng.integers(action_count, size=draws.sum())
         return np.where(self.explores, self.random_actions, q_values.argmax(axis=1))
-
-    def is_time_to_nudge(self) -> bool:
-        wait = min(1 + self.steps // WAIT_GROWS_EVERY, self.settings.longest_wait)
-        return self.buffer.pushed >= self.settings.learning_starts and self.buffer.step % wait == 0
 
     def loss(self, batch: Batch, carries_on: Tensor) -> Tensor:
         """The mean squared error between the network's predictions and their targets."""

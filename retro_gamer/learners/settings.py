@@ -30,7 +30,6 @@ class Settings:
     optimizer: str = "adam"
     weight_decay: float = 0.2
     slow_down: bool = True
-    longest_wait: int = 1
     target_rate: float = 0.03
 
     # What networks.py, table.py and sparse.py add.

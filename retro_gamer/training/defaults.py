@@ -10,7 +10,7 @@ from retro_gamer.environments.vector import VectorEnv
 from retro_gamer.training.sample import Sample
 
 FOR_A_CNN = {"batch_size": 64}
-FOR_A_BUSY_BOARD = {"gamma": 0.95, "weight_decay": 0.4, "longest_wait": 4}
+FOR_DODGING = {"gamma": 0.95}
 FOR_MEASUREMENTS = {"waves": True, "gamma": 0.99, "target_rate": 0.1, "weight_decay": 0.0, "longest_hold": 32}
 FOR_A_TABLE = {
     "table": True,
@@ -27,7 +27,7 @@ FOR_A_TABLE = {
 MEANT_FOR_A_NETWORK = {"network", "loss", "hidden_sizes", "learning_rate", "optimizer", "weight_decay", "waves"}
 FEWEST_STATES = 16  # with fewer, a network does as well, and averages out luck better
 MOST_MEASUREMENTS = 32
-BUSY_SHARE = 0.5  # a board is busy if more than this share of its steps bring a reward
+NEARLY_ALL = 0.9
 FEWEST_LEVELS = 100  # different values of one number, in the sample
 
 
@@ -42,9 +42,15 @@ def suited_to(envs: VectorEnv, sample: Sample, given: Collection[str], table: bo
         values |= FOR_A_CNN
     if envs.board == NO_BOARD and are_measurements(sample.observations):
         values |= FOR_MEASUREMENTS
-    if envs.board != NO_BOARD and np.mean(sample.rewards != 0) > BUSY_SHARE:
-        values |= FOR_A_BUSY_BOARD
+    if envs.board != NO_BOARD and pays_for_staying_alive(sample):
+        values |= FOR_DODGING
     return values
+
+
+def pays_for_staying_alive(sample: Sample) -> bool:
+    """Whether nearly every step brings the same reward, which is above 0."""
+    usual_reward = np.median(sample.rewards)
+    return bool(usual_reward > 0 and np.mean(sample.rewards == usual_reward) > NEARLY_ALL)
 
 
 def are_measurements(observations: np.ndarray) -> bool:

@@ -73,7 +73,7 @@ def test_a_cnn_learns_from_images_and_its_run_opens_on_the_cpu(tmp_path, device)
 SWITCHED_OFF = {
     "games": 1, "min_epsilon": 1, "learning_starts": 0, "n_step": 1, "double": False, "scale_rewards": False, "optimizer": "sgd",
     "weight_decay": 0, "slow_down": False, "target_rate": 1, "scale_inputs": False, "blank_board": False,
-    "longest_hold": 1, "longest_wait": 1, "waves": False,
+    "longest_hold": 1, "waves": False,
 }  # fmt: skip
 
 
@@ -93,7 +93,6 @@ def values_after_training(folder, **settings):
 @pytest.mark.slow
 def test_each_switch_changes_what_is_learned_but_sparse_does_not(tmp_path, monkeypatch):
     monkeypatch.setattr(dqn, "FULL_RATE_STEPS", 100)
-    monkeypatch.setattr(dqn, "WAIT_GROWS_EVERY", 200)
     usual = pytest.approx(values_after_training(tmp_path / "usual"), abs=1e-4)
     assert values_after_training(tmp_path / "dense", sparse=False) == usual
     for name, off in SWITCHED_OFF.items():

@@ -28,8 +28,8 @@ def test_a_classic_task_is_learned_without_its_name_and_with_no_complaint(tmp_pa
     assert trainer.diagnosis is None
 
 
-@pytest.mark.parametrize(("game", "gamma"), [("snake", 0.95), ("snake20", 0.975), ("babysnake", 0.975)])
-def test_only_a_board_that_pays_on_most_steps_gets_a_short_horizon(tmp_path, game, gamma):
+@pytest.mark.parametrize(("game", "gamma"), [("retro.examples.nav", 0.95), ("snake", 0.975), ("snake20", 0.975)])
+def test_only_a_board_that_pays_for_staying_alive_gets_a_short_horizon(tmp_path, game, gamma):
     settings = trainer_for(tmp_path, game).settings
     assert (settings.gamma, settings.waves, settings.table) == (gamma, False, False)
 
