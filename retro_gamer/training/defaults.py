@@ -22,7 +22,7 @@ FOR_A_TABLE = {
     "target_rate": 0.3,
     "n_step": 1,
     "batch_size": 512,
-    "min_epsilon": 0.02,
+    "min_epsilon": 0.2,
 }
 MEANT_FOR_A_NETWORK = {"network", "loss", "hidden_sizes", "learning_rate", "optimizer", "weight_decay", "waves"}
 FEWEST_STATES = 16  # with fewer, a network does as well, and averages out luck better
