@@ -2,7 +2,7 @@
 
     python benchmarks/snake_speed.py [--seeds 5] [--jobs 1] [--peer-python PATH]
 
-It runs today's library, release 5f9e082 (from git's history) and Stable-Baselines3. PATH is the Python of another
+It runs today's library and release 5f9e082, from git's history. PATH is the Python of another
 environment, with `pip install retro-gamer==0.4.0`. Each run is a process of its own, and the learners take turns.
 Building the learner and playing the test games are not timed.
 """
@@ -34,24 +34,6 @@ RELEASE = "5f9e082"
 HERE = Path(__file__).resolve()
 Policy = Callable[[np.ndarray], Any]  # a batch of observations -> actions
 
-# For Stable-Baselines3: the settings of our DQN that it has, and the scales that ours works out for this game.
-PEER_SETTINGS = {
-    "learning_rate": 0.002,
-    "gamma": 0.95,
-    "n_steps": 3,
-    "batch_size": 256,
-    "train_freq": 1,
-    "learning_starts": 500,
-    "tau": 0.06,
-    "target_update_interval": 128,
-    "exploration_final_eps": 0.002,
-    "buffer_size": 200_000,
-}
-PEER_GAMES = 32
-PEER_EXPLORATION_STEPS = 8_000
-PEER_EXTRAS_SCALE = 9
-PEER_REWARD_SCALE = 2.3
-
 
 def greedy_mean(policy: Policy, count: int, first_seed: int = 10**6) -> float:
     from retro_gamer import GameEnvironment
@@ -72,8 +54,8 @@ def greedy_mean(policy: Policy, count: int, first_seed: int = 10**6) -> float:
     return total / count
 
 
-def ours(seed: int, **settings: Any) -> Iterator[Callable[[], Policy]]:
-    """Between short bursts of training, it yields a way to get its policy. So does the peer."""
+def train_in_bursts(seed: int) -> Iterator[Callable[[], Policy]]:
+    """Between short bursts of training, it yields a way to get its policy."""
     import torch
 
     from retro_gamer import DQNTrainer, GameEnvironment, TrainedPolicy
@@ -81,7 +63,7 @@ def ours(seed: int, **settings: Any) -> Iterator[Callable[[], Policy]]:
     env = GameEnvironment.load("snake")
     with tempfile.TemporaryDirectory() as folder:
         # The form of the call that both releases take.
-        trainer = DQNTrainer(env.create_game, env.metadata, folder, seed=seed, device="cpu", quiet=True, **settings)
+        trainer = DQNTrainer(env.create_game, env.metadata, folder, seed=seed, device="cpu", quiet=True)
 
         def get_policy() -> Policy:
             trainer.save()
@@ -93,56 +75,12 @@ def ours(seed: int, **settings: Any) -> Iterator[Callable[[], Policy]]:
             trainer.train(steps=512, save=False)
 
 
-def sb3(seed: int, **settings: Any) -> Iterator[Callable[[], Policy]]:
-    import torch
-    from gymnasium.wrappers import TransformObservation, TransformReward
-    from stable_baselines3 import DQN
-    from stable_baselines3.common.vec_env import DummyVecEnv
-
-    from retro_gamer import GameEnvironment
-
-    torch.set_flush_denormal(True)  # as ours does
-    env = GameEnvironment.load("snake")
-    input_scale = np.ones(env.reset(0).shape, np.float32)
-    input_scale[-2:] = PEER_EXTRAS_SCALE
-    reward_scale = settings.pop("reward_scale", PEER_REWARD_SCALE)
-
-    def make_game() -> Any:
-        game = TransformObservation(env.to_gymnasium(), lambda observation: observation * input_scale, None)
-        return TransformReward(game, lambda reward: float(reward) / reward_scale)
-
-    games = DummyVecEnv([make_game] * PEER_GAMES)
-    budget = 10**7
-    model = DQN(
-        "MlpPolicy",
-        games,
-        policy_kwargs={"net_arch": [128, 64], "optimizer_kwargs": {"fused": True}},
-        exploration_fraction=PEER_EXPLORATION_STEPS / budget,
-        seed=seed,
-        device="cpu",
-        **PEER_SETTINGS | settings,
-    )
-    _, callback = model._setup_learn(budget)
-
-    def policy(observations: np.ndarray) -> Any:
-        return model.predict(observations * input_scale, deterministic=True)[0]
-
-    while True:  # the body of model.learn, unrolled so that it can be paused without losing a step
-        yield lambda: policy
-        for _ in range(512 // PEER_GAMES):
-            model.collect_rollouts(
-                games, callback, model.train_freq, model.replay_buffer, learning_starts=model.learning_starts
-            )
-            if model.num_timesteps > model.learning_starts:
-                model.train(gradient_steps=1, batch_size=model.batch_size)
-
-
-def measure(learner: str, seed: int, level: bool, settings: dict[str, Any]) -> dict[str, Any]:
+def measure(seed: int) -> dict[str, Any]:
     """Until it reaches the goal, test the policy each time the training time has grown by a tenth."""
     import torch
 
     torch.set_num_threads(1)
-    bursts = (sb3 if learner == "sb3" else ours)(seed, **settings)
+    bursts = train_in_bursts(seed)
     next(bursts)
     result: dict[str, Any] = {"to goal": math.inf}
     seconds = 0.0
@@ -155,10 +93,8 @@ def measure(learner: str, seed: int, level: bool, settings: dict[str, Any]) -> d
             test_due = seconds * 1.1
             if greedy_mean(get_policy(), TEST_GAMES) >= GOAL:
                 result["to goal"] = round(seconds, 2)
-        if level and seconds >= LEVEL_SECONDS:
+        if seconds >= LEVEL_SECONDS:
             result["level"] = round(greedy_mean(get_policy(), LEVEL_GAMES, 2 * 10**6 + seed * LEVEL_GAMES))
-            break
-        if not level and result["to goal"] < math.inf:
             break
     result["peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     return result
@@ -185,18 +121,17 @@ def main() -> None:
     parser.add_argument("--child", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
-        print(json.dumps(measure(*json.loads(options.child))))
+        print(json.dumps(measure(int(options.child))))
         return
 
-    results: dict[str, list[dict[str, Any]]] = {"ours": [], RELEASE: [], "sb3": []}
+    results: dict[str, list[dict[str, Any]]] = {"ours": [], RELEASE: []}
     with tempfile.TemporaryDirectory() as old_library, ThreadPoolExecutor(options.jobs) as pool:
         unpack_release(Path(old_library))
 
         def run(job: tuple[str, int]) -> None:
             learner, seed = job
-            arguments = json.dumps([learner, seed, learner != "sb3", {}])
             library = Path(old_library) if learner == RELEASE else None
-            result = child([sys.executable, HERE, "--child", arguments], library)
+            result = child([sys.executable, HERE, "--child", seed], library)
             results[learner].append(result)
             print(f"{learner:>7} seed {seed}: {result}", flush=True)
 
