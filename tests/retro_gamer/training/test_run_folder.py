@@ -7,12 +7,13 @@ import signal
 import subprocess
 import time
 
+import gymnasium as gym
 import numpy as np
 import pytest
 import safetensors.numpy
 from support.training import cli, trainer_for
 
-from retro_gamer import GameEnvironment, RetroGamerError, TrainedPolicy
+from retro_gamer import DQNTrainer, GameEnvironment, RetroGamerError, TrainedPolicy
 from retro_gamer.training.run_folder import FORMAT, MOST_CHECKPOINTS, Run
 
 pytestmark = pytest.mark.slow
@@ -139,3 +140,16 @@ def test_a_checkpoint_that_holds_nan_is_refused_and_left_alone(here):
     for command in (["eval", "run"], ["train", "snake", "--run", "run"]):
         assert "target/first.bias holds NaN" in cli(*command).output
     assert contents(here) == before and TrainedPolicy("run", "first").steps == 0
+
+
+def test_a_run_in_format_2_resumes_with_its_own_kind_of_network(here):
+    DQNTrainer(gym.make("CartPole-v1"), "run", waves=False, quiet=True).train(steps=64)
+    arrays, record = Run("run").load()
+    values = TrainedPolicy("run").q_values([0, 0.1, 0.2, 0])
+    for name in ("waves", "table"):
+        del record["identity"][name], record["settings"][name]
+    del record["settings"]["longest_hold"]
+    Run("run").save(64, arrays, record | {"retro_gamer_run": 2})
+    assert TrainedPolicy("run").q_values([0, 0.1, 0.2, 0]) == values
+    trainer = DQNTrainer(gym.make("CartPole-v1"), "run", quiet=True)
+    assert (trainer.steps, trainer.settings.waves, trainer.settings.longest_hold) == (64, False, 1)
