@@ -11,7 +11,14 @@ from retro_gamer.training.sample import Sample
 
 FOR_A_CNN = {"batch_size": 64}
 FOR_DODGING = {"gamma": 0.95}
-FOR_MEASUREMENTS = {"waves": True, "gamma": 0.99, "target_rate": 0.1, "weight_decay": 0.0, "longest_hold": 32}
+FOR_MEASUREMENTS = {
+    "waves": True,
+    "gamma": 0.99,
+    "target_rate": 0.1,
+    "weight_decay": 0.03,
+    "longest_hold": 32,
+    "min_epsilon": 0.05,
+}
 FOR_A_TABLE = {
     "table": True,
     "gamma": 0.99,
