@@ -1,6 +1,6 @@
 """The time that our defaults take to learn each task, beside Stable-Baselines3's DQN.
 
-    python benchmarks/suite/run.py [--task NAME]... [--seeds 5] [--jobs 1] [--device cuda] [--no-peer]
+    python benchmarks/suite/run.py [--task NAME]... [--seeds 5] [--jobs 1] [--limit 60] [--device cuda] [--no-peer]
 
 It needs the `baselines` extra, and `pip install box2d` for LunarLander. With --device cuda, the peer is on the GPU too,
 and ours also runs on the CPU. To save time the peer gives up early, so some ratios are lower bounds.
@@ -18,7 +18,6 @@ from ours import Ours
 from race import Result, race
 from tasks import SUITE, TASKS
 
-OUR_LIMIT = 60  # seconds
 PEER_PATIENCE = 8  # times our median, but within these seconds:
 PEER_LEAST = 20
 PEER_MOST = 80
@@ -46,10 +45,10 @@ def median_seconds(pool: Executor, learner: str, name: str, device: str, give_up
 def compare(pool: Executor, name: str, options: argparse.Namespace) -> float | None:
     """How many times as long the peer takes, at least."""
     print(f"{name}, to {TASKS[name].threshold}:", flush=True)
-    ours = median_seconds(pool, "ours", name, options.device, OUR_LIMIT, options.seeds)
+    ours = median_seconds(pool, "ours", name, options.device, options.limit, options.seeds)
     print(f"  Our median is {ours:.2f} s")
     if options.device != "cpu":
-        on_cpu = median_seconds(pool, "ours", name, "cpu", OUR_LIMIT, options.seeds)
+        on_cpu = median_seconds(pool, "ours", name, "cpu", options.limit, options.seeds)
         print(f"  The CPU takes {on_cpu / ours:.2f} times as long")
     if options.no_peer or name not in SUITE:
         return None
@@ -73,6 +72,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=1, help="runs at once, each on one thread")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--limit", type=float, default=60, help="the seconds after which ours gives up")
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
     with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
