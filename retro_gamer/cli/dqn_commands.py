@@ -143,6 +143,18 @@ def plot(runs: tuple[Path, ...], output: Path | None) -> None:
     click.echo(f"Wrote {output}")
 
 
+def _describe_network(identity: dict[str, Any]) -> str:
+    inputs = identity["observation_length"]
+    actions = len(identity["actions"])
+    if identity["network"]:
+        return "your own"
+    if identity["table"]:
+        return f"a table of {inputs} states × {actions} actions"
+    kind = "CNN" if identity["spatial"] else "MLP"
+    sizes = " → ".join(map(str, [inputs, *identity["hidden_sizes"], actions]))
+    return f"{kind}: {sizes}, with waves" if identity["waves"] else f"{kind}: {sizes}"
+
+
 @click.command()
 @run_argument
 def info(run: Path) -> None:
@@ -153,12 +165,10 @@ def info(run: Path) -> None:
     identity = record["identity"]
     recipe = record["recipe"]
     progress = record["progress"]
-    kind = "CNN" if identity["spatial"] else "MLP"
-    sizes = " → ".join(map(str, [identity["observation_length"], *identity["hidden_sizes"], len(identity["actions"])]))
     lines = {
         "Game": recipe["metadata"]["factory"] if "metadata" in recipe else recipe["id"] or recipe["make_env"],
         "Observation": recipe.get("metadata", {}).get("observation_function") or "built in",
-        "Network": "your own" if identity["network"] else f"{kind}: {sizes}",
+        "Network": _describe_network(identity),
         "Actions": identity["actions"],
         "Trained": f"{progress['steps']:,} steps, {progress['episodes']:,} episodes, {progress['seconds']:.1f} s",
         "Settings": ", ".join(f"{name}={value}" for name, value in record["settings"].items() if value is not None),

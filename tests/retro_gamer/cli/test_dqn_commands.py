@@ -82,3 +82,11 @@ def test_a_gymnasium_run_is_filmed_but_not_played_in_a_terminal(here):
     DQNTrainer(gym.make("CartPole-v1"), "run", quiet=True).save()
     assert "--gif" in cli("watch", "run").output
     assert cli("watch", "run", "--gif", "film.gif").exit_code == 0 and (here / "film.gif").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "says"), [("Taxi-v4", "a table of 500 states"), ("CartPole-v1", "64 → 2, with waves")]
+)
+def test_info_names_the_kind_of_network(here, name, says):
+    DQNTrainer(gym.make(name), "run", quiet=True).save()
+    assert says in cli("info", "run").output
