@@ -6,7 +6,7 @@ Many games        One call of the network chooses for 32 games, and one nudge fo
 Exploring         Epsilon falls from 1 to nearly 0. In the lesson it stays the same.               min_epsilon=1
 Held actions      A random action may be held for many steps, to get further than jitter does.     longest_hold=1
 A late start      Nothing is learned until the buffer holds enough to make varied batches.         learning_starts=0
-N-step targets    A target has up to four real rewards before the guess, so news travels faster.  n_step=1
+N-step targets    A target has up to four real rewards before the guess, so news travels faster.   n_step=1
 Double DQN        The network picks the best next action, and the target network values it.        double=False
 Scaled rewards    Rewards are divided by a fixed number, so one learning rate suits any game.      scale_rewards=False
 Adam              Each weight gets a size of nudge of its own. The lesson's probes use plain SGD.  optimizer="sgd"
