@@ -18,7 +18,7 @@ from ours import Ours
 from race import Result, race
 from tasks import SUITE, TASKS
 
-PEER_PATIENCE = 8  # times our median, but within these seconds:
+PEER_PATIENCE = 16  # times our median, but within these seconds:
 PEER_LEAST = 20
 PEER_MOST = 80
 
