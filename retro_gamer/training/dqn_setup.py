@@ -97,8 +97,9 @@ def build_network(identity: dict[str, Any], make_network: MakeNetwork | None) ->
             return own_network(make_network, inputs, actions)
         if identity["table"]:
             return TableNetwork(inputs, actions)
-        shape = identity["board"], identity["spatial"], identity["hidden_sizes"]
-        return QNetwork(inputs, *shape, actions, identity["waves"])
+        return QNetwork(
+            inputs, identity["board"], identity["spatial"], identity["hidden_sizes"], actions, identity["waves"]
+        )
 
 
 def new_network(
