@@ -1,6 +1,5 @@
 """One game's view of the disk: it reads the real files, and changes only copies of them."""
 
-import gc
 import os
 import shutil
 import tempfile
@@ -8,12 +7,12 @@ import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack
 from contextvars import Context
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-FOLDERS_BETWEEN_COLLECTIONS = 128
-_FOLDERS_MADE = count(1)
+from retro_gamer.environments.loading.open_files import OpenFiles
+
+_OPEN_FILES = OpenFiles()
 
 
 class Disk:
@@ -23,6 +22,7 @@ class Disk:
     """
 
     def __init__(self, folder: Path) -> None:
+        _OPEN_FILES.close_those_of_old_games()
         self.cwd = os.path.abspath(folder)
         self.copied = set[str]()
         self.scratch = ""  # the folder of copies, which most games never need
@@ -67,8 +67,6 @@ class Disk:
 
     def temporary_folder(self) -> str:
         if not self.scratch:
-            if next(_FOLDERS_MADE) % FOLDERS_BETWEEN_COLLECTIONS == 0:
-                gc.collect()  # games that are over may have left files open, and a process may have only so many
             self.scratch = tempfile.mkdtemp(prefix="retro-gamer-")
             self.cleanup.callback(shutil.rmtree, self.scratch, ignore_errors=True)
             weakref.finalize(self, _clean_up, self.cleanup, os.getpid())

@@ -89,8 +89,16 @@ def test_a_file_that_is_opened_on_import_is_not_shared_by_a_factorys_games(here)
     assert [env.create_game().state["score"] for _ in range(3)] == [6, 6, 6]
 
 
-def test_files_left_open_do_not_run_out_and_nothing_is_saved_on_exit(here):
-    use = "global log, shelf\nlog = open('log.txt', 'a'); shelf = shelve.open('shelf'); shelf['a'] = 1\natexit.register(lambda: open('log.txt', 'w'))"
+@pytest.mark.parametrize(
+    "use",
+    [
+        "global log, shelf\nlog = open('log.txt', 'a'); shelf = shelve.open('shelf'); shelf['a'] = 1\natexit.register(lambda: open('log.txt', 'w'))",
+        "global logs\nlogs = [open(f'{n}.txt', 'w') for n in range(10)]",
+        "global level\nlevel = open('log.txt')",
+    ],
+    ids=["a shelf", "many files", "only read"],
+)
+def test_files_left_open_do_not_run_out_and_nothing_is_saved_on_exit(here, use):
     write(here / "game", FILES | {"main.py": game_that(use, "at the start")})
     (here / "temp").mkdir()
     before = everything_in(here)
