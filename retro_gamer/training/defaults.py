@@ -1,5 +1,6 @@
 """The defaults that depend on what the trainer measures about a task. docs/library.md gives the reasons."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -10,6 +11,7 @@ from retro_gamer.environments.vector import VectorEnv
 from retro_gamer.training.sample import Sample
 
 FOR_A_CNN = {"batch_size": 64}
+FOR_A_BOARD_ALONE = {"blank_board": False}
 FOR_DODGING = {"gamma": 0.95}
 FOR_MEASUREMENTS = {
     "waves": True,
@@ -47,6 +49,8 @@ def suited_to(envs: VectorEnv, sample: Sample, given: Collection[str], table: bo
     values: dict[str, Any] = {}
     if envs.spatial:
         values |= FOR_A_CNN
+    elif envs.length == math.prod(envs.board):
+        values |= FOR_A_BOARD_ALONE
     if envs.board == NO_BOARD and are_measurements(sample.observations):
         values |= FOR_MEASUREMENTS
     if envs.board != NO_BOARD and pays_for_staying_alive(sample):

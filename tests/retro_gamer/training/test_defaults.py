@@ -7,7 +7,7 @@ import torch
 from support.small_games import SmallGame
 from support.training import mean, trainer_for
 
-from retro_gamer import DQNTrainer, RetroGamerError, TrainedPolicy
+from retro_gamer import DQNTrainer, GameEnvironment, RetroGamerError, TrainedPolicy
 
 pytestmark = pytest.mark.slow
 
@@ -32,6 +32,13 @@ def test_a_classic_task_is_learned_without_its_name_and_with_no_complaint(tmp_pa
 def test_only_a_board_that_pays_for_staying_alive_gets_a_short_horizon(tmp_path, game, gamma):
     settings = trainer_for(tmp_path, game).settings
     assert (settings.gamma, settings.waves, settings.table) == (gamma, False, False)
+
+
+def test_a_board_starts_blank_only_if_the_first_layer_has_other_weights(tmp_path):
+    board_alone = GameEnvironment.load("retro.examples.nav", spatial=False)
+    assert DQNTrainer(board_alone, tmp_path / "a", quiet=True).learner.network.first.weight.any()
+    with_extras = trainer_for(tmp_path / "b", "snake").learner.network
+    assert not with_extras.first.weight[: with_extras.board_length].any()
 
 
 def test_a_keyword_comes_first_and_a_resumed_run_is_not_measured_again(tmp_path):
