@@ -11,7 +11,7 @@ from autograder import driving
 from autograder.exercise import Case, Exercise, Progress
 from autograder.naming import exercise_named, notebooks_exercises
 from autograder.report import CheckFailed, Report
-from autograder.time_limit import OutOfTime
+from retro_gamer._support.time_limit import OutOfTime
 
 
 def diagnose(exercise: str | Exercise, answer: Any, cases: Sequence[Case] = ()) -> Report:

@@ -11,7 +11,7 @@ from autograder.plain import PLAIN
 from autograder.raised import rebuild_error
 from autograder.report import Report
 from autograder.shortcuts import Shortcut, UsedShortcut
-from autograder.time_limit import charged
+from retro_gamer._support.time_limit import charged
 
 USES_LIBRARY = "uses-library"
 

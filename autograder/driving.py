@@ -10,12 +10,12 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from autograder import time_limit
 from autograder.plain import PLAIN
 from autograder.raised import record_error
 from autograder.shortcuts import Shortcut, UsedShortcut, forbidding
-from autograder.time_limit import TimeLimit, answered, charged
+from retro_gamer._support import time_limit
 from retro_gamer._support.guard import silenced
+from retro_gamer._support.time_limit import TimeLimit, answered, charged
 
 T = TypeVar("T")
 Driver = Callable[..., Any]

@@ -25,10 +25,10 @@ from autograder.outcome import at_random as at_random
 from autograder.report import Report, first_difference, show
 from autograder.slips import Formula
 from autograder.suspects import Evidence, one_of, one_pair_of, one_slip_of
-from autograder.time_limit import SLOW, WAITING, OutOfTime, answered, charged
 from autograder.values import close, without_zeros
 from autograder.values import is_number as is_number
 from retro_gamer._support.errors import describe
+from retro_gamer._support.time_limit import SLOW, WAITING, OutOfTime, answered, charged
 
 
 @dataclass

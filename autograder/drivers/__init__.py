@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.plain import is_tensor
-from autograder.time_limit import answered
+from retro_gamer._support.time_limit import answered
 
 
 def call_once(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:

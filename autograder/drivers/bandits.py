@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.drivers.loops import Call, Trace
-from autograder.time_limit import answered
+from retro_gamer._support.time_limit import answered
 
 CHOICES = (1, 1, 0, 2, 1, 4, 0, 3, 2, 1, 0)
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from autograder.plain import is_tensor
-from autograder.time_limit import answered
 from autograder.values import without_zeros
+from retro_gamer._support.time_limit import answered
 
 STRAYS_KEPT = 20
 _ACTION_TYPES = (str, int, np.integer)

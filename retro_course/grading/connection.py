@@ -11,10 +11,10 @@ from typing import IO, Any
 
 from autograder.plain import Codec, is_tensor
 from autograder.raised import rebuild_error, record_error
-from autograder.time_limit import uninterrupted
 from retro_course.grading.limits import MESSAGE_BYTES
 from retro_course.grading.shared_arguments import SharedArguments
 from retro_course.grading.stand_ins import OPERATIONS, StandIn
+from retro_gamer._support.time_limit import uninterrupted
 
 Message = dict[str, Any]
 

@@ -5,7 +5,6 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 
 from autograder import driving
-from autograder.time_limit import ENDLESS, SLOW, WAITING, OutOfTime, TimeLimit
 from retro_course.grading import limits
 from retro_course.grading.code import definitions_after, module_names
 from retro_course.grading.judges_end import StaleStandIn, lesson_modules
@@ -15,6 +14,7 @@ from retro_course.grading.output import Output
 from retro_course.grading.session import Session, WorkerOutOfTime, text_of
 from retro_course.grading.task import DIED, NotTheStudents, Ran, Step, Task
 from retro_course.grading.testing import run_test
+from retro_gamer._support.time_limit import ENDLESS, SLOW, WAITING, OutOfTime, TimeLimit
 
 ADDED_SHARE = 1 / 3  # of a cell's time, for a cell that the student added
 OUT_OF_TIME = "the notebook had used up its time"

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from autograder.driven import USES_LIBRARY
 from autograder.exercise import NOT_WRITTEN
-from autograder.time_limit import WAITING
 from retro_course.grading.cells import Cell
 from retro_course.grading.code import module_names, names_in, squeezed, statements
 from retro_course.grading.pictures import pictures_in
@@ -15,6 +14,7 @@ from retro_course.grading.pieces import Piece, is_edited
 from retro_course.grading.repair import Repair
 from retro_course.grading.task import Ran, Step
 from retro_course.marks.results import Mark
+from retro_gamer._support.time_limit import WAITING
 
 BY_HAND = "Mark it by hand."
 

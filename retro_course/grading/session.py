@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from autograder.driving import Driver, Record, ThisProcess
 from autograder.shortcuts import Shortcut
-from autograder.time_limit import ENDLESS, SLOW, WAITING, OutOfTime
 from retro_course.grading import limits
 from retro_course.grading.connection import Message
 from retro_course.grading.judges_end import JudgesEnd, Lookup, WorkerLost
@@ -17,6 +16,7 @@ from retro_course.grading.sandbox import CHECKS
 from retro_course.grading.stand_ins import StandIn
 from retro_course.grading.task import DIED, NotTheStudents, Ran, Task
 from retro_course.grading.watchdog import Watchdog
+from retro_gamer._support.time_limit import ENDLESS, SLOW, WAITING, OutOfTime
 
 T = TypeVar("T")
 

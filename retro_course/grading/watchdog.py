@@ -9,9 +9,9 @@ from contextlib import suppress
 
 import psutil
 
-from autograder.time_limit import ENDLESS, WAITING
 from retro_course.grading import limits, sandbox
 from retro_course.grading.task import DIED
+from retro_gamer._support.time_limit import ENDLESS, WAITING
 
 LOOK_SECONDS = 0.2
 

@@ -22,13 +22,13 @@ import numpy as np
 import autograder
 from autograder import checking, driving
 from autograder.plain import as_built_in, is_tensor
-from autograder.time_limit import OutOfTime, TimeLimit
 from retro_course.grading import limits
 from retro_course.grading.connection import Connection, Message
 from retro_course.grading.output import Output
 from retro_course.grading.shell import Shell, start_shell
 from retro_course.grading.stand_ins import OPERATIONS, Trusted, TrustedCalls
 from retro_course.grading.testing import run_test
+from retro_gamer._support.time_limit import OutOfTime, TimeLimit
 
 
 class Worker(Connection):

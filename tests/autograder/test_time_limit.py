@@ -8,9 +8,10 @@ import time
 import pytest
 from support.answers import CHOOSE_ACTION, UPDATE_Q, burn, define
 
-from autograder import diagnose, time_limit
+from autograder import diagnose
 from autograder.checks.q_learning import UpdateQ
 from autograder.exercise import Exercise
+from retro_gamer._support import time_limit
 
 pytestmark = pytest.mark.slow
 

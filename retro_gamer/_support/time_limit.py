@@ -25,7 +25,7 @@ TOTAL_SECONDS = 30.0  # of processor time, for all the calls of one check
 WAIT_SECONDS = 60.0  # on the clock, without using the processor
 TICK_SECONDS = 0.05
 LINES_PER_TICK = 200
-_PACKAGE = str(Path(__file__).parent)
+_NEVER_TRACED = (__file__, str(Path(__file__).parents[2] / "autograder"))
 _processor_time = getattr(time, "thread_time", time.process_time)
 _running: list["TimeLimit"] = []
 
@@ -121,7 +121,7 @@ class TimeLimit:
         sys.settrace(self._trace)
 
     def _trace(self, frame: FrameType, event: str, argument: Any) -> Any:
-        if not self.is_charged or frame.f_code.co_filename.startswith(_PACKAGE):
+        if not self.is_charged or frame.f_code.co_filename.startswith(_NEVER_TRACED):
             return None
         if event == "call":
             frame.f_trace_opcodes = _has_empty_loop(frame.f_code)
