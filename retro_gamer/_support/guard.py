@@ -13,6 +13,9 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import TracebackType
 from typing import Any, TypeVar
 
+from retro_gamer._support.browser import IN_A_BROWSER
+from retro_gamer._support.time_limit import OutOfTime, TimeLimit
+
 T = TypeVar("T")
 WAITING_ALLOWANCE = 2.5  # a busy machine may stretch the limit by this much, since the limit is in CPU time
 
@@ -46,9 +49,18 @@ def silenced() -> Iterator[None]:
 
 def call_with_time_limit(function: Callable[[], T], seconds: float) -> T:
     """Return or raise what `function` does, or raise NeverFinished."""
+    if IN_A_BROWSER:
+        return _call_without_a_thread(function, seconds)
     cpu_deadline = time.process_time() + seconds
     deadline = time.monotonic() + seconds * WAITING_ALLOWANCE
     return call_until(function, lambda: time.process_time() >= cpu_deadline or time.monotonic() >= deadline)
+
+
+def _call_without_a_thread(function: Callable[[], T], seconds: float) -> T:
+    try:
+        return TimeLimit(seconds, seconds, seconds * WAITING_ALLOWANCE).run(function)
+    except OutOfTime as stop:
+        raise NeverFinished().with_traceback(stop.__traceback__) from None
 
 
 def call_until(function: Callable[[], T], should_give_up: Callable[[], bool]) -> T:

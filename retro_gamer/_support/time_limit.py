@@ -1,13 +1,11 @@
 """Stop an answer that takes too long, counting only the processor time that it uses itself.
 
-No thread is used, because a browser's Python has none. A timer's signal looks at the clock. Where there is no such
-signal, a trace function does, which makes the answer slower.
+No thread is used, because a browser's Python has none. An alarm looks at the clock. Where there is no alarm, a trace
+function does, which makes the answer slower.
 """
 
 import dis
-import signal
 import sys
-import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
@@ -17,6 +15,8 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, TypeVar
 
+from retro_gamer._support import alarm
+
 T = TypeVar("T")
 ENDLESS = "endless"
 SLOW = "slow"
@@ -25,7 +25,7 @@ TOTAL_SECONDS = 30.0  # of processor time, for all the calls of one check
 WAIT_SECONDS = 60.0  # on the clock, without using the processor
 TICK_SECONDS = 0.05
 LINES_PER_TICK = 200
-_NEVER_TRACED = (__file__, str(Path(__file__).parents[2] / "autograder"))
+_NEVER_TRACED = (__file__, alarm.__file__, str(Path(__file__).parents[2] / "autograder"))
 _processor_time = getattr(time, "thread_time", time.process_time)
 _running: list["TimeLimit"] = []
 
@@ -133,19 +133,12 @@ class TimeLimit:
 
     @contextmanager
     def _ticking(self) -> Iterator[None]:
-        has_timer = hasattr(signal, "setitimer") and sys.platform != "emscripten"
-        if not has_timer or threading.current_thread() is not threading.main_thread():
+        if alarm.is_possible():
+            with alarm.ringing(TICK_SECONDS, self.tick):
+                yield
+        else:
             sys.settrace(self._trace)
             yield
-            return
-        handler = signal.signal(signal.SIGALRM, self.tick)
-        timer = signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
-            signal.setitimer(signal.ITIMER_REAL, *timer)
 
 
 @lru_cache
