@@ -10,7 +10,8 @@ from pathlib import Path
 
 _PROJECT = Path(__file__).parents[2]
 _OURS = [str(_PROJECT / package) for package in ("retro_gamer", "autograder", "retro_course")]
-_NOT_THE_USERS = (*_OURS, "<frozen", sysconfig.get_path("stdlib"))
+_STANDARD_LIBRARY = str(Path(traceback.__file__).parent)  # in a browser it is a zip, which sysconfig does not name
+_NOT_THE_USERS = (*_OURS, "<frozen", _STANDARD_LIBRARY)
 _PACKAGES = sysconfig.get_path("purelib")
 
 
