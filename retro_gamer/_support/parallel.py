@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
-import psutil
 
 from retro_gamer._support import cgroups
+from retro_gamer._support.browser import IN_A_BROWSER
 from retro_gamer._support.errors import RetroGamerError
 
 T = TypeVar("T")
@@ -24,6 +24,10 @@ RUN_JOB = Path(__file__).with_name("run_job.py")
 
 def workers_that_fit(megabytes_each: int) -> int:
     """As many as there are cores, unless memory runs out first. Both count a container's or a hub's limits."""
+    if IN_A_BROWSER:
+        return 1
+    import psutil  # a browser has none
+
     cores = min(joblib.cpu_count(), cgroups.cores_allowed())
     used_by_us = psutil.Process().memory_info().rss
     free_bytes = min(psutil.virtual_memory().available, cgroups.bytes_left(used_by_us))

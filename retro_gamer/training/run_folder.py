@@ -12,8 +12,6 @@ from typing import Any
 
 import filelock
 import numpy as np
-import safetensors
-import safetensors.numpy
 
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import append_records, require_version, write_atomically
@@ -121,6 +119,8 @@ class Run:
 
     def load(self, checkpoint: Checkpoint = None) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """A checkpoint's arrays and its record. The file holds only numbers and JSON, so no code runs."""
+        import safetensors  # a browser has none, and its lessons keep no runs
+
         path = self.find(checkpoint)
         try:
             with safetensors.safe_open(path, "numpy") as file:
@@ -141,6 +141,8 @@ class Run:
         write_atomically(self.config_path, json.dumps({"retro_gamer_run": FORMAT, **config}, indent=2).encode() + b"\n")
 
     def save(self, step: int, arrays: dict[str, np.ndarray], record: dict[str, Any]) -> None:
+        import safetensors.numpy
+
         if name := _not_finite(arrays):
             raise Diverged(
                 "The learning has diverged.",
