@@ -1,9 +1,11 @@
 """Is a variant better than a baseline? Pair the runs by seed, and put a confidence interval on the difference."""
 
 import inspect
+import math
 import os
 import statistics
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -74,10 +76,23 @@ def _brief(value: Any) -> str:
 
 
 def t_value(pairs: int) -> float:
-    """How many standard errors a 95% confidence interval reaches each way, from Student's t distribution."""
-    from scipy import special  # scipy.stats.t.ppf, which takes a second to import, calls this
+    """How many standard errors a 95% confidence interval reaches each way, from Student's t distribution.
 
-    return float(special.stdtrit(pairs - 1, 0.975))
+    It is scipy.stats.t.ppf(0.975, pairs - 1), worked out here because a browser has no scipy.
+    """
+    freedom = float(pairs - 1)
+    return _t_quantile(freedom) if freedom >= 1 else math.nan
+
+
+@lru_cache
+def _t_quantile(freedom: float) -> float:
+    """Write t as sqrt(freedom) * tan(angle). Then the angle's density goes as cos(angle) ** (freedom - 1)."""
+    widest = min(math.pi / 2, 12 / math.sqrt(freedom))  # next to none of it lies further out
+    angles = np.linspace(0, widest, 20_000)
+    density = np.cos(angles) ** (freedom - 1)
+    areas = np.cumsum(density[:-1] + density[1:])
+    angle = np.interp(0.95 * areas[-1], areas, angles[1:])
+    return math.sqrt(freedom) * math.tan(angle)
 
 
 def compare(

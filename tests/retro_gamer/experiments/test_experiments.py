@@ -24,6 +24,7 @@ from retro_gamer.experiments import (
     read_log,
     run_seeds,
     sweep,
+    t_value,
     table_trial,
 )
 
@@ -47,6 +48,11 @@ def test_the_interval_is_scipys_and_the_summary_is_right():
         compare(made(old), made(scores)).verdict for scores in (new, [n + 9 for n in new], [n - 9 for n in new], old)
     ]
     assert verdicts == ["cannot tell yet", "the variant is better", "the variant is worse", "cannot tell yet"]
+
+
+@pytest.mark.parametrize("pairs", [0, 1, *range(2, 13), 30, 60, 100, 1000, 10**6])
+def test_the_t_value_is_scipys(pairs):
+    assert t_value(pairs) == pytest.approx(stats.t.ppf(0.975, pairs - 1), rel=1e-7, nan_ok=True)
 
 
 @pytest.mark.parametrize("draw", [random.Random(0).gauss, random.Random(0).random])
