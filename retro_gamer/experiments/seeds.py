@@ -22,7 +22,7 @@ from retro_gamer._support.torch_seed import torch_seeded
 from retro_gamer.environments.engine import OwnRandom
 from retro_gamer.experiments.trials import Trial, table_trial
 from retro_gamer.pictures import panels, trends
-from retro_gamer.pictures.picture import Plot
+from retro_gamer.pictures.picture import Picture
 
 TrialFunction = Callable[..., Trial | float]
 _interrupted_cells: set[str] = set()
@@ -224,7 +224,7 @@ def is_repeatable(trial: TrialFunction, seeds: Iterable[int], **settings: Any) -
     return results[0] == results[1]
 
 
-def plot_experiments(experiments: Mapping[Any, Experiment], paired: bool = False) -> Plot:
+def plot_experiments(experiments: Mapping[Any, Experiment], paired: bool = False) -> Picture:
     """A dot for each run's test score, beside the learning curves: each run's or, of several experiments, their means."""
     scores = {str(name): experiment.scores for name, experiment in experiments.items()}
     curves = {
@@ -233,8 +233,8 @@ def plot_experiments(experiments: Mapping[Any, Experiment], paired: bool = False
     }
     dots = panels.strip("Test score of each run", scores, paired)
     if not any(curves.values()):
-        return Plot([dots])
+        return Picture([dots])
     if len(curves) == 1:
         (runs,) = curves.values()
-        return Plot([dots, trends.each_run("Training reward of each run", "step", runs)])
-    return Plot([dots, trends.mean_runs("Training reward", "step", curves)])
+        return Picture([dots, trends.each_run("Training reward of each run", "step", runs)])
+    return Picture([dots, trends.mean_runs("Training reward", "step", curves)])

@@ -1,4 +1,4 @@
-"""Draw panels with matplotlib: experiments' plots, and any picture that is saved as a PNG."""
+"""Draw panels with matplotlib, for a picture that is saved as a PNG."""
 
 import base64
 import io
@@ -7,22 +7,15 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from retro_gamer.pictures.markup import Drawing, Markup, element, fit_for_xml
 from retro_gamer.pictures.panels import Panel
 from retro_gamer.pictures.trees import as_table
 
 ROW_WIDTH = 12.0  # inches
 ROW_HEIGHT = 3.2
-PLOT_SIZE = (4.0, 2.9)
 DPI = 96  # as in a browser
 DASHES = ["-", "--", "-.", ":"]
 NAME_LETTERS = 48  # as many as fit along a plot
 INK = "#212121"
-# matplotlib writes each colour into an element's style. These rules hand the ink to the theme.
-INK_FOLLOWS_THE_THEME = Markup(
-    f'[style*="fill: {INK}"] {{ fill: currentColor !important }} '
-    f'[style*="stroke: {INK}"] {{ stroke: currentColor !important }}'
-)
 STYLE: dict[Any, Any] = {
     "text.color": INK,
     "text.parse_math": False,
@@ -33,20 +26,7 @@ STYLE: dict[Any, Any] = {
     "xtick.color": INK,
     "ytick.color": INK,
     "grid.color": INK,
-    "svg.hashsalt": "",  # so that the same plot is the same text
 }
-
-
-def draw_panel(panel: Panel) -> Drawing:
-    """As SVG, without its title."""
-    matplotlib = _import_matplotlib()
-    written = io.StringIO()
-    with matplotlib.rc_context(STYLE):
-        figure = matplotlib.figure.Figure(figsize=PLOT_SIZE, layout="constrained")
-        _DRAW[panel["kind"]](figure.add_subplot(), panel)
-        figure.savefig(written, format="svg", transparent=True, metadata={"Date": None})
-    plot = Markup("<svg" + fit_for_xml(written.getvalue()).partition("<svg")[2])
-    return Drawing(DPI * PLOT_SIZE[0], DPI * PLOT_SIZE[1], [element("style", INK_FOLLOWS_THE_THEME), plot])
 
 
 def as_png(panels: Sequence[Panel]) -> bytes:

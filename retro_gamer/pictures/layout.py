@@ -1,11 +1,11 @@
 """Lay panels out as one SVG document, which has its own light and dark colours."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from retro_gamer.pictures.markup import Drawing, Markup, element, text, text_width
 from retro_gamer.pictures.panels import Panel
-from retro_gamer.pictures.svg import MONOSPACE
+from retro_gamer.pictures.svg import MONOSPACE, draw_panel
 
 ROW_WIDTH = 860  # pixels, as are the other sizes
 NARROWEST_NOTE = 640
@@ -20,14 +20,16 @@ THEMES = Markup(
 )
 
 
-def document(panels: Sequence[Panel], draw: Callable[[Panel], Drawing], label: str) -> str:
+def document(panels: Sequence[Panel], label: str) -> str:
     """Panels go side by side while they fit. A note has a row of its own."""
     page = Drawing(0, 0, [])
     left = 0.0
     top = 0.0
     for panel in panels:
         is_note = panel["kind"] == "note"
-        drawing = _note(panel["text"], max(page.width, NARROWEST_NOTE)) if is_note else _titled(panel, draw(panel))
+        drawing = (
+            _note(panel["text"], max(page.width, NARROWEST_NOTE)) if is_note else _titled(panel, draw_panel(panel))
+        )
         needed = drawing.width + 2 * MARGIN
         if is_note or left + needed > ROW_WIDTH + 1:
             left = 0.0

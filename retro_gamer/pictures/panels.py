@@ -93,7 +93,7 @@ def q_bars(values: Mapping[Any, float]) -> Panel:
 
 
 def strip(title: str, groups: Mapping[str, Sequence[float]], paired: bool = False) -> Panel:
-    """A dot for each value, and a bar at the mean. Only matplotlib draws it."""
+    """A dot for each value, and a bar at the mean."""
     drawn = [
         {"name": name, "values": list(values), "colour": LINE_COLOURS[i % len(LINE_COLOURS)]}
         for i, (name, values) in enumerate(groups.items())

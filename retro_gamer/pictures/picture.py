@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from retro_gamer.pictures import figure, layout, svg
-from retro_gamer.pictures.markup import Drawing, Markup, element, opening_tag
+from retro_gamer.pictures import figure, layout
+from retro_gamer.pictures.markup import Markup, element, opening_tag
 from retro_gamer.pictures.panels import Panel
 
 
@@ -24,11 +24,8 @@ class Picture:
         else:
             Path(path).write_bytes(figure.as_png(self.panels))
 
-    def draw(self, panel: Panel) -> Drawing:
-        return svg.draw_panel(panel)
-
     def as_svg(self) -> str:
-        return layout.document(self.panels, self.draw, repr(self))
+        return layout.document(self.panels, repr(self))
 
     def as_html(self) -> Markup:
         """An <img> for each panel, so that they wrap in a narrow window, unless they are meant to stay in columns."""
@@ -53,18 +50,11 @@ class Picture:
         return bundle
 
     def _image(self, panels: Sequence[Panel]) -> Markup:
-        document = layout.document(panels, self.draw, _titles(panels))
+        document = layout.document(panels, _titles(panels))
         source = f"data:image/svg+xml;base64,{base64.b64encode(document.encode()).decode()}"
         return opening_tag(
             "img", alt=_titles(panels), src=source, style="max-width: 100%; margin: 0; vertical-align: top"
         )
-
-
-class Plot(Picture):
-    """A picture whose panels matplotlib draws."""
-
-    def draw(self, panel: Panel) -> Drawing:
-        return figure.draw_panel(panel)
 
 
 def _titles(panels: Sequence[Panel]) -> str:

@@ -8,7 +8,7 @@ from retro.game import Game
 
 from retro_gamer.pictures import panels
 from retro_gamer.pictures.boards import layout_of, value_board
-from retro_gamer.pictures.picture import Picture, Plot
+from retro_gamer.pictures.picture import Picture
 from retro_gamer.training.q_trainer import QTrainer
 from retro_gamer.training.run_folder import Run
 
@@ -31,7 +31,7 @@ def plot_rewards(trainers: Mapping[str, QTrainer], window: int = 50) -> Picture:
 
 def plot_dots(groups: Mapping[str, Sequence[float]], title: str) -> Picture:
     """A dot for each number, and a bar at each group's mean."""
-    return Plot([panels.strip(title, groups)])
+    return Picture([panels.strip(title, groups)])
 
 
 def run_curves(metrics: Mapping[str, Sequence[Mapping[str, Any]]]) -> list[panels.Panel]:

@@ -6,6 +6,7 @@ from typing import Any
 from retro_gamer.pictures.markup import Drawing, Markup, element, text, text_width
 from retro_gamer.pictures.panels import Panel
 from retro_gamer.pictures.svg_curve import draw_curve
+from retro_gamer.pictures.svg_strip import draw_strip
 from retro_gamer.pictures.trees import draw_tree
 
 MONOSPACE = "Menlo, Consolas, 'DejaVu Sans Mono', monospace"
@@ -141,5 +142,6 @@ _DRAW: dict[str, Callable[[Panel], Drawing]] = {
     "bars": _bars,
     "image": _image,
     "curve": draw_curve,
+    "strip": draw_strip,
     "tree": draw_tree,
 }

@@ -18,13 +18,16 @@ DASHES = [None, "7 3", "7 3 2 3", "2 3"]
 
 
 class Axis:
-    """Round ticks that cover 0 and the values, from the pixel `start` to the pixel `end`."""
+    """Round ticks that cover the values, from the pixel `start` to the pixel `end`."""
 
     def __init__(self, values: Sequence[float], start: float, end: float, smallest_step: float = 0.0) -> None:
         self.start = start
         self.end = end
-        low = min([0.0, *values])
-        high = max([0.0, *values])
+        low = min(values, default=0.0)
+        high = max(values, default=0.0)
+        if math.isclose(low, high, rel_tol=1e-4, abs_tol=1e-100):  # too close for labels to tell apart
+            low = min(low, 0.0)
+            high = max(high, 0.0)
         if high - low < 1e-100:
             high = 1.0
         rough = max(smallest_step, (high - low) / 5)
@@ -49,33 +52,52 @@ class Axis:
 
 def draw_curve(panel: Panel) -> Drawing:
     width = panel.get("pixels_wide", WIDTH)
-    points = [point for line in panel["lines"] for point in line["points"] + line.get("dots", [])]
+    points = [point for line in panel["lines"] for point in line["points"] + line.get("dots", []) + _band(line)]
     xs = [x for x, _ in points]
     is_a_count = all(x == round(x) for x in xs)
-    x_axis = Axis(xs, LEFT, width - RIGHT, smallest_step=1 if is_a_count else 0)
-    y_axis = Axis([y for _, y in points], HEIGHT - BOTTOM, TOP)
+    x_axis = Axis([0, *xs], LEFT, width - RIGHT, smallest_step=1 if is_a_count else 0)
+    y_axis = Axis([0, *(y for _, y in points)], HEIGHT - BOTTOM, TOP)
 
     def places(points: Sequence[Sequence[float]]) -> list[str]:
         return [f"{x_axis.place(x):.1f} {y_axis.place(y):.1f}" for x, y in points]
 
     parts = _axes(x_axis, y_axis, panel["x_label"])
     for i, line in enumerate(panel["lines"]):
+        if "band" in line:
+            parts.append(element("polygon", points=" ".join(places(_band(line))), fill=line["colour"], opacity=0.15))
         if line.get("dots"):
             parts.append(_dots(places(line["dots"]), line["colour"], size=3.5, opacity=0.35))
         if len(line["points"]) == 1:
             parts.append(_dots(places(line["points"]), line["colour"], size=6, opacity=1))
-        parts.append(_line(places(line["points"]), line["colour"], i))
-    if len(panel["lines"]) < 2:
+        if panel.get("thin"):
+            parts.append(thin_line(places(line["points"]), line["colour"]))
+        else:
+            parts.append(_line(places(line["points"]), line["colour"], i))
+    if len(panel["lines"]) < 2 or panel.get("thin"):
         return Drawing(width, HEIGHT, parts)
     key = _key(panel["lines"], width)
     return Drawing(max(width, key.width), HEIGHT + key.height, [*parts, key.at(0, HEIGHT)])
 
 
+def _band(line: Mapping[str, Any]) -> list[tuple[float, float]]:
+    """Its outline: out along the bottom, and back along the top."""
+    if "band" not in line:
+        return []
+    xs = [x for x, _ in line["points"]]
+    bottom, top = (list(zip(xs, edge, strict=True)) for edge in line["band"])
+    return bottom + top[::-1]
+
+
+def rules(y_axis: Axis, right: float) -> list[Markup]:
+    """A line across the picture at each tick, with its label."""
+    path = "".join(f"M{LEFT} {y_axis.place(tick):.1f}H{right}" for tick in y_axis.ticks)
+    labels = [text(y_axis.label(tick), LEFT - 5, y_axis.place(tick), "end") for tick in y_axis.ticks]
+    return [element("path", d=path, stroke="currentColor", stroke_opacity=0.18), *labels]
+
+
 def _axes(x_axis: Axis, y_axis: Axis, x_label: str) -> list[Markup]:
-    rules = "".join(f"M{x_axis.start} {y_axis.place(tick):.1f}H{x_axis.end}" for tick in y_axis.ticks)
     return [
-        element("path", d=rules, stroke="currentColor", stroke_opacity=0.18),
-        *(text(y_axis.label(tick), LEFT - 5, y_axis.place(tick), "end") for tick in y_axis.ticks),
+        *rules(y_axis, x_axis.end),
         *(text(x_axis.label(tick), x_axis.place(tick), y_axis.start + 13) for tick in x_axis.ticks),
         text(x_label, (x_axis.start + x_axis.end) / 2, HEIGHT - 9),
     ]
@@ -91,6 +113,10 @@ def _line(places: Sequence[str], colour: str, number: int) -> Markup:
         stroke_linejoin="round",
         stroke_dasharray=DASHES[number % len(DASHES)],
     )
+
+
+def thin_line(places: Sequence[str], colour: str) -> Markup:
+    return element("polyline", points=" ".join(places), fill="none", stroke=colour, opacity=0.6)
 
 
 def _dots(places: Sequence[str], colour: str, size: float, opacity: float) -> Markup:

@@ -20,4 +20,4 @@ print(max(five) / max(min(five), 0.01))
 
 @pytest.mark.slow
 def test_the_lesson_keeps_its_claims(tmp_path):
-    assert_claims(run_solved("04_seeds", tmp_path, PROBE, never_loads=["torch"]), CLAIMS)
+    assert_claims(run_solved("04_seeds", tmp_path, PROBE, never_loads=["torch", "matplotlib", "scipy"]), CLAIMS)
