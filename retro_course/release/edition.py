@@ -10,13 +10,16 @@ import tomlkit
 
 from autograder.checks import MODULES
 from retro_course.release.course import EDITION, PACKAGE, Course
+from retro_course.release.generate import NotReleasable, generated
 from retro_course.release.links import Repository
+from retro_course.release.passing import require_passing
 from retro_course.student.folder import CONFIG, LEFT_BEHIND
 from retro_course.student.lab import title_in
 
 # Named one by one, so that nothing new is published by accident.
-CODE = ["retro_gamer/**/*", "retro_course/__init__.py", "retro_course/student/**/*", "autograder/*.py"]
-CODE += ["autograder/notebook/*", "autograder/checks/__init__.py", "autograder/drivers/__init__.py"]
+LIBRARY = ["retro_gamer/**/*", "autograder/*.py", "autograder/notebook/*"]
+LIBRARY += ["autograder/checks/__init__.py", "autograder/drivers/__init__.py"]
+COMMAND = ["retro_course/__init__.py", "retro_course/student/**/*"]
 FROM_EDITION = ["Makefile", "run_lab.py", "environment.yml", "postBuild", "constraints.txt", "hub/*"]
 PAGES = ["student", "installing", "glossary", "library", "command-line", "formats"]
 FROM_EDITION += [f"docs/{page}.md" for page in PAGES]
@@ -33,9 +36,40 @@ def lesson_files(released: Path) -> dict[str, bytes]:
     return {f"notebooks/{released.name}/{name}": content for name, content in _under(released, ["**/*"]).items()}
 
 
+def passing_lessons(course: Course, lessons: Sequence[str]) -> tuple[dict[str, bytes], list[str]]:
+    """Their files, and remarks. A lesson whose own solution fails stops them all."""
+    files: dict[str, bytes] = {}
+    remarks = []
+    try:
+        for lesson in lessons:
+            with generated(course, lesson) as (folder, scratch):
+                remarks += require_passing(course, folder, scratch)
+                files |= lesson_files(folder)
+    except NotReleasable as error:
+        fix = f"{error.fix}\nNo lesson has been published. To publish only others, name each with --lesson."
+        raise NotReleasable(error.heading, error.explanation, fix) from error
+    return files, remarks
+
+
+def library_files(lessons: dict[str, bytes]) -> dict[str, bytes]:
+    """What these lessons import: the library, and their own checks."""
+    return _under(PACKAGE.parent, LIBRARY) | _checks(lessons)
+
+
+def titles(lessons: dict[str, bytes]) -> dict[str, str]:
+    """Each notebook's title, written so that Markdown shows it as it is."""
+    found = {}
+    for name in sorted(lessons):
+        path = Path(name)
+        if path.suffix == ".ipynb" and len(path.parts) == 3:
+            title = title_in(lessons[name]) or path.stem
+            found[name] = re.sub(r"[\\|\[\]<>*_`]", r"\\\g<0>", title)
+    return found
+
+
 def other_files(course: Course, repository: Repository, lessons: dict[str, bytes]) -> dict[str, bytes]:
     """Whatever goes with the lessons' own files."""
-    files = _under(PACKAGE.parent, CODE) | _under(EDITION, FROM_EDITION) | _checks(lessons)
+    files = library_files(lessons) | _under(PACKAGE.parent, COMMAND) | _under(EDITION, FROM_EDITION)
     files["README.md"] = _readme(repository, lessons)
     files[CONFIG] = _config(course, repository)
     files["pyproject.toml"] = _pyproject()
@@ -75,12 +109,9 @@ def _checks(lessons: dict[str, bytes]) -> dict[str, bytes]:
 
 def _readme(repository: Repository, lessons: dict[str, bytes]) -> bytes:
     rows = []
-    for name in sorted(lessons):
+    for name, title in titles(lessons).items():
         path = Path(name)
-        if path.suffix != ".ipynb" or len(path.parts) != 3:
-            continue
-        title = title_in(lessons[name]) or path.stem
-        row = [re.sub(r"[\\|\[\]<>*_`]", r"\\\g<0>", title)]  # so that Markdown shows it as it is
+        row = [title]
         if repository.is_on_the_internet():
             row.append(f"[Binder]({repository.binder(f'work/{path.parent.name}/{path.name}')})")
         if repository.hub_url:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.notebook.stamp import digest
-from retro_course.student.folder import PUBLISHED
+from retro_course.student.folder import PUBLISHED, Folder
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import require_version, write_atomically
 
@@ -109,6 +109,17 @@ class Manifest:
         if being_written:
             record["being_written"] = being_written
         write_atomically(self.folder / PUBLISHED, f"{json.dumps(record, indent=1)}\n".encode())
+
+
+def require_own_folder(course: Folder, folder: Path, what: str) -> None:
+    holds_course = course.top.is_relative_to(folder)
+    is_in_lessons = any(folder.is_relative_to(part) for part in (course.sources, course.released, course.work))
+    if holds_course or is_in_lessons:
+        raise RetroGamerError(
+            f"{what} needs a folder of its own.",
+            f"{folder} is part of your course.",
+            "Give a new one, such as ../rl-students.",
+        )
 
 
 def _inside(folder: Path, files: dict[str, str]) -> dict[str, str]:

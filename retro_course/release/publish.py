@@ -6,11 +6,10 @@ from pathlib import Path
 from autograder.notebook.stamp import digest
 from retro_course.release import offering
 from retro_course.release.course import Course
-from retro_course.release.edition import lesson_files, other_files
-from retro_course.release.generate import NotReleasable, generated
+from retro_course.release.edition import lesson_files, other_files, passing_lessons
+from retro_course.release.generate import generated
 from retro_course.release.links import Repository
-from retro_course.release.manifest import Manifest
-from retro_course.release.passing import require_passing
+from retro_course.release.manifest import Manifest, require_own_folder
 from retro_course.release.release import put_in_place
 from retro_gamer._support.errors import RetroGamerError
 
@@ -20,7 +19,7 @@ class StudentEdition:
         """`settings` are --repo, --branch and --hub. Those that are left out stay as they were last time."""
         self.course = course
         self.folder = folder.resolve()
-        self._require_own_folder()
+        require_own_folder(course, self.folder, "The student edition")
         self.manifest = Manifest.read(self.folder)
         settings = self.manifest.settings | settings
         if "repo" not in settings:
@@ -36,17 +35,6 @@ class StudentEdition:
             "hub": self.repository.hub_url or "",
         }
 
-    def _require_own_folder(self) -> None:
-        course = self.course
-        holds_course = course.top.is_relative_to(self.folder)
-        is_in_lessons = any(self.folder.is_relative_to(part) for part in (course.sources, course.released, course.work))
-        if holds_course or is_in_lessons:
-            raise RetroGamerError(
-                "The student edition needs a folder of its own.",
-                f"{self.folder} is part of your course.",
-                "Give a new one, such as ../rl-students.",
-            )
-
     def lessons(self) -> list[str]:
         return sorted(self.manifest.lessons())
 
@@ -57,16 +45,7 @@ class StudentEdition:
                 f"{min(both)} cannot be both published and removed.", "Nothing was changed.", "Name it only once."
             )
         staying = [lesson for lesson in self.lessons() if lesson not in [*lessons, *remove]]
-        fresh: dict[str, bytes] = {}
-        remarks = []
-        try:
-            for lesson in lessons:
-                with generated(self.course, lesson) as (folder, scratch):
-                    remarks += require_passing(self.course, folder, scratch)
-                    fresh |= lesson_files(folder)
-        except NotReleasable as error:
-            fix = f"{error.fix}\nNo lesson has been published. To publish only others, name each with --lesson."
-            raise NotReleasable(error.heading, error.explanation, fix) from error
+        fresh, remarks = passing_lessons(self.course, lessons)
         left: dict[str, bytes] = {}
         for lesson in staying:
             left |= self._as_published(lesson)
