@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 
 from retro_gamer._support.errors import RetroGamerError
@@ -40,6 +39,8 @@ class Run:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """The operating system holds the lock, so it goes with the process, even after kill -9."""
+        import filelock  # a browser has neither this nor safetensors, and its lessons keep no runs
+
         self.folder.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(self.folder / ".lock", thread_local=False)
         try:
@@ -119,7 +120,7 @@ class Run:
 
     def load(self, checkpoint: Checkpoint = None) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """A checkpoint's arrays and its record. The file holds only numbers and JSON, so no code runs."""
-        import safetensors  # a browser has none, and its lessons keep no runs
+        import safetensors
 
         path = self.find(checkpoint)
         try:
