@@ -2,14 +2,13 @@
 
 import builtins
 import dis
-import sysconfig
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from autograder.plain import PLAIN
-from retro_gamer._support.errors import place_of
+from retro_gamer._support.errors import PACKAGES, place_of
 
 LONGEST_TEXT = 2000
 
@@ -32,7 +31,7 @@ def is_deliberate(error: BaseException) -> bool:
         return False
     code = last.tb_frame.f_code
     is_a_raise = dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-    is_installed = code.co_filename.startswith(sysconfig.get_path("purelib"))
+    is_installed = code.co_filename.startswith(PACKAGES)
     return is_a_raise and not is_installed and place_of(error).startswith(f"in {code.co_name}, line {last.tb_lineno}")
 
 

@@ -12,7 +12,7 @@ _PROJECT = Path(__file__).parents[2]
 _OURS = [str(_PROJECT / package) for package in ("retro_gamer", "autograder", "retro_course")]
 _STANDARD_LIBRARY = str(Path(traceback.__file__).parent)  # in a browser it is a zip, which sysconfig does not name
 _NOT_THE_USERS = (*_OURS, "<frozen", _STANDARD_LIBRARY)
-_PACKAGES = sysconfig.get_path("purelib")
+PACKAGES = sysconfig.get_path("purelib").replace("//", "/")  # a browser's starts with two slashes
 
 
 class RetroGamerError(ValueError):
@@ -67,7 +67,7 @@ def place_of(error: BaseException) -> str:
     if isinstance(place := getattr(error, "place", None), str):
         return place
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_NOT_THE_USERS)]
-    frames = [f for f in frames if not f.filename.startswith(_PACKAGES)] or frames
+    frames = [f for f in frames if not f.filename.startswith(PACKAGES)] or frames
     if not frames:
         return ""
     frame = frames[-1]

@@ -1,13 +1,12 @@
 """What a game says about itself, under [tool.retro-gamer] in its pyproject.toml."""
 
 import os
-import sysconfig
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from retro_gamer._support.errors import RetroGamerError, did_you_mean, refuse_unknown
+from retro_gamer._support.errors import PACKAGES, RetroGamerError, did_you_mean, refuse_unknown
 from retro_gamer.environments.engine import Factory, keystrokes
 from retro_gamer.environments.loading.finding import GAMES, find_game
 from retro_gamer.environments.loading.functions import load_function
@@ -107,9 +106,7 @@ class GameMetadata:
 
     def load_factory(self) -> Factory:
         """The function that makes the game."""
-        is_installed = self.folder is None or any(
-            map(self.folder.is_relative_to, [GAMES, Path(sysconfig.get_path("purelib"))])
-        )
+        is_installed = self.folder is None or any(map(self.folder.is_relative_to, [GAMES, Path(PACKAGES)]))
         if is_installed and not self.factory.endswith(".py"):
             return load_function(self.factory, "factory", self.folder)
         return Program(self.factory, self.folder or Path.cwd(), self.answers)
