@@ -1,4 +1,4 @@
-"""Run many jobs through joblib: on this machine's cores, or on a Dask cluster."""
+"""Run many jobs through joblib: on this machine's cores, or on a Dask cluster. A browser runs them in turn."""
 
 import os
 import pickle
@@ -12,8 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import joblib
-
 from retro_gamer._support import cgroups
 from retro_gamer._support.browser import IN_A_BROWSER
 from retro_gamer._support.errors import RetroGamerError
@@ -26,7 +24,8 @@ def workers_that_fit(megabytes_each: int) -> int:
     """As many as there are cores, unless memory runs out first. Both count a container's or a hub's limits."""
     if IN_A_BROWSER:
         return 1
-    import psutil  # a browser has none
+    import joblib
+    import psutil
 
     cores = min(joblib.cpu_count(), cgroups.cores_allowed())
     used_by_us = psutil.Process().memory_info().rss
@@ -42,6 +41,11 @@ def run_all(
 
     `threads` says that jobs may share a process.
     """
+    if IN_A_BROWSER:
+        yield from map(function, jobs)
+        return
+    import joblib
+
     if scheduler and not threads:
         function = partial(_in_own_process, function)
     with ExitStack() as stack:
