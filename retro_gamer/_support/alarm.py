@@ -13,7 +13,8 @@ from retro_gamer._support.browser import IN_A_BROWSER
 
 def is_possible() -> bool:
     """Windows has none, and only the main thread gets signals."""
-    return hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    has_timer = IN_A_BROWSER or hasattr(signal, "setitimer")
+    return has_timer and threading.current_thread() is threading.main_thread()
 
 
 @contextmanager
