@@ -16,6 +16,7 @@ from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import write_atomically
 
 WELCOME = Path(__file__).with_name("welcome.md")
+HOW_A_LESSON_WORKS = Path(__file__).with_name("how_a_lesson_works.md")
 PAGE = "Welcome.ipynb"
 
 
@@ -59,7 +60,8 @@ def _write_welcome(course: Folder, remarks: list[str]) -> None:
             title = title_in(notebook.read_bytes()) or notebook.stem
             lines.append(f"- [{title}]({quote(lesson)}/{quote(notebook.name)})")
     lines += [f"\n**{remark}**" for remark in remarks]
-    text = WELCOME.read_text(encoding="utf-8").format(lessons="\n".join(lines))
+    how = HOW_A_LESSON_WORKS.read_text(encoding="utf-8")
+    text = WELCOME.read_text(encoding="utf-8").format(lessons="\n".join(lines), how_a_lesson_works=how)
     if [cell["source"] for cell in _cells(page)] == [text]:
         return  # it may be open, and JupyterLab would ask about a file that has changed
     cell = nbformat.v4.new_markdown_cell(text, id="welcome", metadata={"editable": False, "deletable": False})
