@@ -1,6 +1,7 @@
 """A student's own copy of a lesson, in work/, and the published one, in notebooks/, that it was made from."""
 
 import json
+import os
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ from retro_gamer._support.files import write_atomically
 
 WORK = "work"
 NOTEBOOKS = "notebooks"
+PUBLISHED_IN = "RETRO_COURSE_NOTEBOOKS"  # a site sets this to where it keeps them, in place of notebooks/
 BACKUPS = "before-corrections"  # in work/
 CORRECTED = "Your teacher has corrected this lesson."
 
@@ -21,7 +23,7 @@ class LessonCopy:
         self.top = top
         self.lesson = lesson
         self.own = top / WORK / lesson
-        self.published = top / NOTEBOOKS / lesson
+        self.published = Path(os.environ.get(PUBLISHED_IN, top / NOTEBOOKS), lesson)
 
     @classmethod
     def here(cls) -> "LessonCopy":

@@ -5,17 +5,22 @@ from html import escape
 from pathlib import Path
 
 from autograder.notebook.copies import CORRECTED, WORK, LessonCopy
+from retro_gamer._support.browser import IN_A_BROWSER
 
 SAVE_AND_DOWNLOAD = """<button data-commandlinker-command="apputils:run-all-enabled"
  data-commandlinker-args='{"commands": ["docmanager:save", "docmanager:download"]}'>Save and download</button>"""
 ON_BINDER = f"""<b>Binder forgets your work</b> after about ten idle minutes, and when you close this tab. Download it often.
 To go on later, drag your file into the file browser on the left. {SAVE_AND_DOWNLOAD}"""
+IN_THIS_BROWSER = f"""<b>Your work is saved in this browser, on this computer only.</b> Download a copy at the end of each
+class. {SAVE_AND_DOWNLOAD}"""
 
 
 def show_notices() -> None:
     """For a lesson's first cell. Most of the time it shows nothing."""
     if is_on_binder():
         _warn(ON_BINDER)
+    if IN_A_BROWSER:
+        _warn(IN_THIS_BROWSER)
     show_notices_about_this_copy()
 
 

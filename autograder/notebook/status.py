@@ -12,8 +12,10 @@ from autograder.notebook.packing import pack
 from autograder.notebook.placeholder import PLAIN, with_plain_placeholder
 from autograder.notebook.stamp import Cell, Notebook, Stamp, is_answer, is_test, label_of, read_notebook
 from autograder.report import CheckFailed
+from retro_gamer._support.browser import IN_A_BROWSER
 
 OUTBOUND = "RETRO_COURSE_OUTBOUND"  # the server sets this to where the lessons that can be submitted are
+BROWSERS_FILES = "/drive"  # where JupyterLite shows them to Python, if the browser allows it
 
 PASSES = "passes"
 ANSWERED = "answered"
@@ -34,6 +36,9 @@ def show_status(lesson: str, with_files: bool = False) -> None:
     path = _notebook_path(lesson)
     if path.exists():
         _print_verdicts(read_notebook(path))
+    elif IN_A_BROWSER and not Path.cwd().is_relative_to(BROWSERS_FILES):
+        print("Python cannot read your notebook in this window, so there is no list of what passes. The checks above")
+        print("still work. For the list, reload the page. The site must be on https, and the window not private.")
     else:
         print(f"{path.name} is not in this folder. Save the notebook under that name, and run this cell again.")
     print()
