@@ -31,5 +31,5 @@ quick: .venv/.installed-with-extras
 .venv/.installed-with-extras: pyproject.toml constraints.txt
 	$(PYTHON) run_lab.py --venv-only
 	$(BIN)/python -m pip install $(TESTED) --no-deps --no-compile uv torch
-	$(BIN)/uv pip install $(TESTED) --python $(BIN)/python --compile-bytecode --editable ".[test,baselines,cluster]"
+	$(BIN)/uv pip install $(TESTED) --python $(BIN)/python --compile-bytecode --editable ".[test,baselines,cluster,site]"
 	touch $@ .venv/.installed

@@ -1,5 +1,6 @@
 """The commands that make lessons, and give them to students."""
 
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -94,10 +95,11 @@ def release(lesson: str | None, check: bool) -> None:
 @click.option("--remove", metavar="LESSON", multiple=True, help="A lesson to take out.")
 @click.option("--hub", metavar="URL", help="Your JupyterHub, for its links.")
 @click.option("--branch", help="[default: main]")
-def publish(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...], **settings: str | None) -> None:
+@click.option("--site/--no-site", default=None, help="Include a website that runs the lessons in a browser.")
+def publish(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...], **settings: str | bool | None) -> None:
     """Write a repository for students, with no solutions. Run it again to add lessons, or to correct them.
 
-    --repo, --hub and --branch are remembered.
+    --repo, --hub, --branch and --site are remembered.
     """
     from retro_course.release.publish import StudentEdition
 
@@ -115,8 +117,33 @@ def publish(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...], **s
     )
 
 
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--lesson", "lessons", multiple=True, help="A lesson to add. Repeat it for more.  [default: all that run]"
+)
+@click.option("--remove", metavar="LESSON", multiple=True, help="A lesson to take out.")
+def site(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...]) -> None:
+    """Write a website on which students do lessons in their browser, with no server and no install.
+
+    It has no solutions. Run it again to add lessons, or to correct those that it has.
+    """
+    from retro_course.site.folder import SiteFolder
+
+    course = Course.here()
+    site = SiteFolder(course, folder)
+    chosen = sorted({course.lesson(name) for name in _words(lessons)})
+    removed = [find_lesson(name, site.lessons(), folder) for name in _words(remove)]
+    if not chosen and not removed:
+        chosen = course.lessons()
+    click.echo("Building the site, which takes half a minute or so.")
+    say(site.build(chosen, removed))
+    click.echo(f"Put {folder} on a web server that has https. To try it first, open http://localhost:8000 after this:")
+    click.echo(f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(folder))}")
+
+
 def _words(options: Iterable[str]) -> list[str]:
     return " ".join(options).replace(",", " ").split()
 
 
-COMMANDS = [init, upgrade, new, release, publish]
+COMMANDS = [init, upgrade, new, release, publish, site]

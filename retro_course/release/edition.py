@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 import tomlkit
@@ -11,7 +12,7 @@ import tomlkit
 from autograder.checks import MODULES
 from retro_course.release.course import EDITION, PACKAGE, Course
 from retro_course.release.generate import NotReleasable, generated
-from retro_course.release.links import Repository
+from retro_course.release.links import Repository, own_copy
 from retro_course.release.passing import require_passing
 from retro_course.student.folder import CONFIG, LEFT_BEHIND
 from retro_course.student.lab import title_in
@@ -22,11 +23,10 @@ LIBRARY += ["autograder/checks/__init__.py", "autograder/drivers/__init__.py"]
 COMMAND = ["retro_course/__init__.py", "retro_course/student/**/*"]
 FROM_EDITION = ["Makefile", "run_lab.py", "environment.yml", "postBuild", "constraints.txt", "hub/*"]
 PAGES = ["student", "installing", "glossary", "library", "command-line", "formats"]
-FROM_EDITION += [f"docs/{page}.md" for page in PAGES]
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("retro_course.release"), trim_blocks=True, keep_trailing_newline=True
 )
-IGNORED = b".venv/\n__pycache__/\n.ipynb_checkpoints/\n/work/\nruns/\n"
+IGNORED = b".venv/\n__pycache__/\n.ipynb_checkpoints/\n/work/\nruns/\n!/site/**\n"  # many people have git ignore build/, and a site needs its own
 USES_A_CHECK = re.compile(r"""\b(?:check|diagnose|find_exercise)\(\s*\\?["'](\w+)|\brequire\(([^)]*)""")
 IMPORTS_A_CHECK = re.compile(r"autograder\.((?:checks|drivers)\.\w+)")
 
@@ -56,6 +56,10 @@ def library_files(lessons: dict[str, bytes]) -> dict[str, bytes]:
     return _under(PACKAGE.parent, LIBRARY) | _checks(lessons)
 
 
+def manual_files() -> dict[str, bytes]:
+    return _under(EDITION, [f"docs/{page}.md" for page in PAGES])
+
+
 def titles(lessons: dict[str, bytes]) -> dict[str, str]:
     """Each notebook's title, written so that Markdown shows it as it is."""
     found = {}
@@ -67,10 +71,13 @@ def titles(lessons: dict[str, bytes]) -> dict[str, str]:
     return found
 
 
-def other_files(course: Course, repository: Repository, lessons: dict[str, bytes]) -> dict[str, bytes]:
-    """Whatever goes with the lessons' own files."""
+def other_files(
+    course: Course, repository: Repository, lessons: dict[str, bytes], on_site: Sequence[str] = ()
+) -> dict[str, bytes]:
+    """Whatever goes with the lessons' own files. `on_site` are the lessons that the edition's site has."""
     files = library_files(lessons) | _under(PACKAGE.parent, COMMAND) | _under(EDITION, FROM_EDITION)
-    files["README.md"] = _readme(repository, lessons)
+    files |= manual_files()
+    files["README.md"] = _readme(repository, lessons, on_site)
     files[CONFIG] = _config(course, repository)
     files["pyproject.toml"] = _pyproject()
     files["Makefile"] = files["Makefile"].partition(b"\n# For developers")[0]
@@ -107,17 +114,18 @@ def _checks(lessons: dict[str, bytes]) -> dict[str, bytes]:
     return files
 
 
-def _readme(repository: Repository, lessons: dict[str, bytes]) -> bytes:
+def _readme(repository: Repository, lessons: dict[str, bytes], on_site: Sequence[str]) -> bytes:
+    site = repository.pages() if on_site else None
     rows = []
     for name, title in titles(lessons).items():
-        path = Path(name)
         row = [title]
-        if repository.is_on_the_internet():
-            row.append(f"[Binder]({repository.binder(f'work/{path.parent.name}/{path.name}')})")
-        if repository.hub_url:
-            row.append(f"[JupyterHub]({repository.hub(name)})")
+        if site and Path(name).parent.name in on_site:
+            row.append(f"[Open]({site}lab/index.html?path={quote(own_copy(name))})")
+        elif site:
+            row.append("")
+        row += [f"[{place}]({link})" for place, link in repository.links(name).items()]
         rows.append(row)
-    return TEMPLATES.get_template("student_readme.md").render(rows=rows, repository=repository).encode()
+    return TEMPLATES.get_template("student_readme.md").render(rows=rows, repository=repository, site=site).encode()
 
 
 def _config(course: Course, repository: Repository) -> bytes:

@@ -47,6 +47,22 @@ class Repository:
     def is_on_the_internet(self) -> bool:
         return "." in self.host and not self.host.startswith("127.")
 
+    def pages(self) -> str | None:
+        """Where GitHub Pages serves this repository's site."""
+        if self.host != "github.com":
+            return None
+        domain = f"{self.path.partition('/')[0].lower()}.github.io"
+        return f"https://{domain}/" if self.name.lower() == domain else f"https://{domain}/{self.name}/"
+
+    def links(self, notebook: str) -> dict[str, str]:
+        """To a notebook in notebooks/, by the name of the place that opens it."""
+        links = {}
+        if self.is_on_the_internet():
+            links["Binder"] = self.binder(own_copy(notebook))
+        if self.hub_url:
+            links["JupyterHub"] = self.hub(notebook)
+        return links
+
     def binder(self, notebook: str) -> str:
         if self.host == "github.com":
             source = f"gh/{self.path}"
@@ -63,6 +79,11 @@ class Repository:
         if self.url.endswith(".git"):
             query["targetPath"] = self.name  # or nbgitpuller would end the folder's name in .git
         return f"{self.hub_url}/hub/user-redirect/git-pull?{urlencode(query)}"
+
+
+def own_copy(published: str) -> str:
+    """The path of a student's copy of a file in notebooks/."""
+    return published.replace("notebooks/", "work/", 1)
 
 
 def _hub_address(page: str) -> str:

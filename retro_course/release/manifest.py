@@ -5,42 +5,46 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar, Self
 
 from autograder.notebook.stamp import digest
 from retro_course.student.folder import PUBLISHED, Folder
 from retro_gamer._support.errors import RetroGamerError
 from retro_gamer._support.files import require_version, write_atomically
 
-FORMAT = 2
-
 
 @dataclass
 class Manifest:
+    NAME: ClassVar[str] = PUBLISHED
+    KEY: ClassVar[str] = "retro_course_edition"
+    FORMAT: ClassVar[int] = 2
+
     folder: Path
     files: dict[str, str] = field(default_factory=dict)  # a digest of each
-    settings: dict[str, str] = field(default_factory=dict)  # --repo, --branch and --hub
+    settings: dict[str, str] = field(default_factory=dict)  # the options that are remembered
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
-        if not (folder / PUBLISHED).exists():
+    def read(cls, folder: Path) -> Self:
+        path = folder / cls.NAME
+        if not path.exists():
             if (folder / "source_notebooks").exists():
                 raise RetroGamerError(
                     f"{folder} holds solutions.", "It has a source_notebooks folder.", "Give a new folder."
                 )
             return cls(folder)
         try:
-            record = json.loads((folder / PUBLISHED).read_bytes())
-            version = record["retro_course_edition"]
+            record = json.loads(path.read_bytes())
+            version = record[cls.KEY]
             files = _inside(folder, record["files"])
             being_written = _inside(folder, record.get("being_written", {}))  # format 2 adds these two
             settings = dict(record.get("settings", {}))
         except (ValueError, KeyError, TypeError) as error:
             raise RetroGamerError(
-                f"{folder / PUBLISHED} is damaged.",
+                f"{path} is damaged.",
                 "It says which files are safe to replace.",
                 "Restore it from git, or give a new folder.",
             ) from error
-        require_version(version, FORMAT, folder / PUBLISHED)
+        require_version(version, cls.FORMAT, path)
         manifest = cls(folder, files, settings)
         for name, written in being_written.items():
             if manifest.digest_on_disk(name) == written:
@@ -105,10 +109,10 @@ class Manifest:
 
     def _save(self, being_written: dict[str, str]) -> None:
         """`being_written` is read back only if this publish is cut short."""
-        record = {"retro_course_edition": FORMAT, "settings": self.settings, "files": self.files}
+        record = {self.KEY: self.FORMAT, "settings": self.settings, "files": self.files}
         if being_written:
             record["being_written"] = being_written
-        write_atomically(self.folder / PUBLISHED, f"{json.dumps(record, indent=1)}\n".encode())
+        write_atomically(self.folder / self.NAME, f"{json.dumps(record, indent=1)}\n".encode())
 
 
 def require_own_folder(course: Folder, folder: Path, what: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from autograder.notebook.stamp import digest
 from retro_course.release import offering
@@ -11,12 +12,15 @@ from retro_course.release.generate import generated
 from retro_course.release.links import Repository
 from retro_course.release.manifest import Manifest, require_own_folder
 from retro_course.release.release import put_in_place
+from retro_course.site import deploying
+from retro_course.site.building import build_site
+from retro_course.site.tools import require_tools
 from retro_gamer._support.errors import RetroGamerError
 
 
 class StudentEdition:
-    def __init__(self, course: Course, folder: Path, settings: dict[str, str]) -> None:
-        """`settings` are --repo, --branch and --hub. Those that are left out stay as they were last time."""
+    def __init__(self, course: Course, folder: Path, settings: dict[str, Any]) -> None:
+        """`settings` are --repo, --branch, --hub and --site. Those that are left out stay as they were last time."""
         self.course = course
         self.folder = folder.resolve()
         require_own_folder(course, self.folder, "The student edition")
@@ -34,6 +38,10 @@ class StudentEdition:
             "branch": self.repository.branch,
             "hub": self.repository.hub_url or "",
         }
+        self.has_site = bool(settings.get("site"))
+        if self.has_site:
+            require_tools()
+            self.manifest.settings["site"] = "yes"
 
     def lessons(self) -> list[str]:
         return sorted(self.manifest.lessons())
@@ -49,7 +57,14 @@ class StudentEdition:
         left: dict[str, bytes] = {}
         for lesson in staying:
             left |= self._as_published(lesson)
-        files = fresh | other_files(self.course, self.repository, left | fresh)
+        files = dict(fresh)
+        on_site = []
+        if self.has_site:
+            site = build_site(left | fresh, self.repository)
+            on_site = site.lessons
+            files |= deploying.files_to_publish(site, self.repository)
+            remarks += [*site.remarks(), deploying.how_to_deploy(self.repository)]
+        files |= other_files(self.course, self.repository, left | fresh, on_site)
         remarks += self.manifest.write(files, leave=set(left))
         (self.folder / "postBuild").chmod(0o755)
         for lesson in filter(self._is_out_of_date, staying):

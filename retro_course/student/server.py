@@ -114,7 +114,7 @@ class OpenOwnCopy(JupyterHandler):
 
 
 class ListWithoutPublished(ContentsHandler):
-    """The file browser leaves out notebooks/, so that nobody works in it by mistake."""
+    """The file browser leaves out notebooks/ and site/, so that nobody works in them by mistake."""
 
     @web.authenticated
     @authorized
@@ -122,5 +122,5 @@ class ListWithoutPublished(ContentsHandler):
         has_content = self.get_query_argument("content", "1") == "1"
         model = await ensure_async(self.contents_manager.get(path, content=has_content))
         if has_content:
-            model["content"] = [entry for entry in model["content"] if entry["name"] != "notebooks"]
+            model["content"] = [entry for entry in model["content"] if entry["name"] not in ("notebooks", "site")]
         self.finish(json.dumps(model, default=json_default))

@@ -19,13 +19,16 @@ expect.set_options(timeout=60_000)
 WINDOW = {"width": 1366, "height": 800}
 
 
+def chromium_path():
+    """None stands for Playwright's own build."""
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    return os.environ.get("CHROMIUM") or next(found, None)
+
+
 @contextmanager
 def chromium():
-    path = os.environ.get("CHROMIUM") or next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)  # with no path, Playwright's own build
+        browser = playwright.chromium.launch(executable_path=chromium_path())
         yield browser.new_page(viewport=WINDOW)
         browser.close()
 

@@ -1,0 +1,1 @@
+"""The student edition as a JupyterLite site: static files, with Python running in the student's browser."""

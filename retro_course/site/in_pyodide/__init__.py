@@ -1,0 +1,1 @@
+"""Code for Pyodide to run. This computer's Python only copies it."""

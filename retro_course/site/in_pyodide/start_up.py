@@ -1,0 +1,36 @@
+"""What each of the site's kernels does before a student's first cell."""
+
+import sys
+from types import ModuleType, TracebackType
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from tqdm import tqdm
+
+NOT_IN_A_BROWSER = {"torch", "filelock", "matplotlib", "PIL", "pygame", "safetensors", "scipy"}
+MESSAGE = """This needs {module}, which this site does not have.
+
+Here, Python runs inside your browser, with only what the lessons with tables need.
+
+Download this notebook, with File ▸ Download, and run it on your own computer, on Binder, or on your school's
+JupyterHub. This site's welcome page says how."""
+
+
+def prepare() -> None:
+    _let_gymnasium_import()
+    tqdm.monitor_interval = 0  # or it warns that it cannot start a thread
+    shell: Any = get_ipython()
+    shell.Completer.use_jedi = False  # it is 5 MB, and Tab works without it
+    shell.set_custom_exc((ModuleNotFoundError,), _say_where_to_run)
+
+
+def _let_gymnasium_import() -> None:
+    """It imports this, which Pyodide refuses, for the environments that run in other processes."""
+    sys.modules["multiprocessing.synchronize"] = ModuleType("multiprocessing.synchronize")
+
+
+def _say_where_to_run(shell: Any, kind: type, error: Any, traceback: TracebackType, tb_offset: Any = None) -> None:
+    module = str(error.name).partition(".")[0]
+    if module in NOT_IN_A_BROWSER:
+        error._render_traceback_ = MESSAGE.format(module=module).splitlines
+    shell.showtraceback((kind, error, traceback), tb_offset=tb_offset)
