@@ -106,11 +106,8 @@ def publish(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...], **s
     course = Course.here()
     given = {name: value for name, value in settings.items() if value is not None}
     edition = StudentEdition(course, folder, given)
-    chosen = sorted({course.lesson(name) for name in _words(lessons)})
     removed = [find_lesson(name, edition.lessons(), folder) for name in _words(remove)]
-    if not chosen and not removed:
-        chosen = course.lessons()
-    say(edition.publish(chosen, removed))
+    say(edition.publish(_to_add(course, lessons, removed), removed))
     click.echo(f"{folder} has {', '.join(edition.lessons()) or 'no lessons'}.")
     click.echo(
         f"Commit that folder, and push it to the branch {edition.repository.branch} of {edition.repository.url}."
@@ -132,14 +129,22 @@ def site(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...]) -> Non
 
     course = Course.here()
     site = SiteFolder(course, folder)
-    chosen = sorted({course.lesson(name) for name in _words(lessons)})
     removed = [find_lesson(name, site.lessons(), folder) for name in _words(remove)]
-    if not chosen and not removed:
-        chosen = course.lessons()
+    chosen = _to_add(course, lessons, removed)
     click.echo("Building the site, which takes half a minute or so.")
     say(site.build(chosen, removed))
     click.echo(f"Put {folder} on a web server that has https. To try it first, open http://localhost:8000 after this:")
     click.echo(f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(folder))}")
+
+
+def _to_add(course: Course, named: Iterable[str], removed: list[str]) -> list[str]:
+    """Every lesson, if none is named in either way."""
+    chosen = {course.lesson(name) for name in _words(named)}
+    if both := chosen & set(removed):
+        raise RetroGamerError(
+            f"{min(both)} cannot be both published and removed.", "Nothing was changed.", "Name it only once."
+        )
+    return sorted(chosen) if chosen or removed else course.lessons()
 
 
 def _words(options: Iterable[str]) -> list[str]:

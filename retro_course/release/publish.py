@@ -48,10 +48,6 @@ class StudentEdition:
 
     def publish(self, lessons: Sequence[str], remove: Sequence[str]) -> list[str]:
         """Lessons that are in neither list stay as they are. Returns remarks."""
-        if both := set(lessons) & set(remove):
-            raise RetroGamerError(
-                f"{min(both)} cannot be both published and removed.", "Nothing was changed.", "Name it only once."
-            )
         staying = [lesson for lesson in self.lessons() if lesson not in [*lessons, *remove]]
         fresh, remarks = passing_lessons(self.course, lessons)
         left: dict[str, bytes] = {}
