@@ -1,6 +1,8 @@
 """What each of the site's kernels does before a student's first cell."""
 
+import inspect
 import sys
+import time
 from types import ModuleType, TracebackType
 from typing import Any
 
@@ -18,6 +20,7 @@ JupyterHub. This site's welcome page says how."""
 
 def prepare() -> None:
     _let_gymnasium_import()
+    _sleep_as_a_laptop_does()
     tqdm.monitor_interval = 0  # or it warns that it cannot start a thread
     shell: Any = get_ipython()
     shell.Completer.use_jedi = False  # it is 5 MB, and Tab works without it
@@ -27,6 +30,11 @@ def prepare() -> None:
 def _let_gymnasium_import() -> None:
     """It imports this, which Pyodide refuses, for the environments that run in other processes."""
     sys.modules["multiprocessing.synchronize"] = ModuleType("multiprocessing.synchronize")
+
+
+def _sleep_as_a_laptop_does() -> None:
+    """Pyodide's sleep runs other work meanwhile. A time limit would stop that work, and the sleeper never wake."""
+    time.sleep = inspect.unwrap(time.sleep)
 
 
 def _say_where_to_run(shell: Any, kind: type, error: Any, traceback: TracebackType, tb_offset: Any = None) -> None:
