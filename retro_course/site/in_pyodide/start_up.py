@@ -21,6 +21,7 @@ JupyterHub. This site's welcome page says how."""
 def prepare() -> None:
     _let_gymnasium_import()
     _sleep_as_a_laptop_does()
+    _look_beside_the_notebook_last()
     tqdm.monitor_interval = 0  # or it warns that it cannot start a thread
     shell: Any = get_ipython()
     shell.Completer.use_jedi = False  # it is 5 MB, and Tab works without it
@@ -35,6 +36,11 @@ def _let_gymnasium_import() -> None:
 def _sleep_as_a_laptop_does() -> None:
     """Pyodide's sleep runs other work meanwhile. A time limit would stop that work, and the sleeper never wake."""
     time.sleep = inspect.unwrap(time.sleep)
+
+
+def _look_beside_the_notebook_last() -> None:
+    """Each look there is a slow trip to the browser's storage, and every import would begin with one."""
+    sys.path[:] = [*filter(None, sys.path), ""]
 
 
 def _say_where_to_run(shell: Any, kind: type, error: Any, traceback: TracebackType, tb_offset: Any = None) -> None:
