@@ -145,7 +145,7 @@ class Sweep(dict[Any, Experiment]):
 
 
 def _quiet() -> bool:
-    return not (sys.stdout.isatty() or "ipykernel" in sys.modules)
+    return not (sys.stdout.isatty() or kernel_request())
 
 
 def _run_one(trial: TrialFunction, settings: dict[str, Any], seed: int) -> tuple[int, Trial | str]:
