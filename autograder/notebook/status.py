@@ -10,7 +10,7 @@ from autograder.notebook.copies import LessonCopy
 from autograder.notebook.notices import SAVE_AND_DOWNLOAD, is_on_binder, show_notices_about_this_copy
 from autograder.notebook.packing import pack
 from autograder.notebook.placeholder import PLAIN, with_plain_placeholder
-from autograder.notebook.stamp import Cell, Notebook, Stamp, is_answer, is_test, label_of, read_notebook
+from autograder.notebook.stamp import KEY, Cell, Notebook, Stamp, is_answer, is_test, label_of, read_notebook
 from autograder.report import CheckFailed
 from retro_gamer._support.browser import IN_A_BROWSER
 
@@ -64,7 +64,11 @@ def _notebook_path(lesson: str) -> Path:
     opened = Path(session.name)
     if opened.suffix == ".ipynb" and opened.exists():
         return opened
-    return Path(f"{lesson}.ipynb")
+    usual = Path(f"{lesson}.ipynb")
+    if IN_A_BROWSER:  # nothing names it there, but it is saved at every change
+        copies = [path for path in Path().glob("*.ipynb") if f'"{KEY}"'.encode() in path.read_bytes()]
+        return max(copies, key=lambda path: path.stat().st_mtime, default=usual)
+    return usual
 
 
 def _can_submit() -> bool:
