@@ -53,7 +53,7 @@ def python_files(pyodide: Files, packages: Files, course: Files, bytecode: Files
     }  # in a zip, it goes beside its source
     files[STANDARD_LIBRARY] = zipped(standard | compiled)
     lock = {"info": json.loads(files.pop(LOCK))["info"], "packages": {}}
-    contents = {"packages": packages, "course": course} | {name: {} for name in KERNEL_ASKS_FOR}
+    contents: dict[str, Files] = {"packages": packages, "course": course} | {name: {} for name in KERNEL_ASKS_FOR}
     for name, content in contents.items():
         archive = zipped(_with_bytecode(content, bytecode))
         file_name = _named_by_content(name if content else "empty", archive, ".zip")
