@@ -26,6 +26,7 @@ class SiteFolder:
         require_own_folder(course, self.folder, "A site")
         self.manifest = SiteManifest.read(self.folder)
         self._require_no_other_site()
+        require_tools()
 
     def _require_no_other_site(self) -> None:
         if (self.folder / "index.html").exists() and not (self.folder / SiteManifest.NAME).exists():
@@ -41,7 +42,6 @@ class SiteFolder:
 
     def build(self, add: Sequence[str], remove: Sequence[str]) -> list[str]:
         """Every lesson is made afresh from its source. Returns remarks."""
-        require_tools()
         wanted = [
             lesson for lesson in self.course.lessons() if lesson in [*self.lessons(), *add] and lesson not in remove
         ]

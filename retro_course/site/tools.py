@@ -14,11 +14,12 @@ LINES_SHOWN = 8
 
 def require_tools() -> None:
     if not find_spec("jupyterlite_core"):
-        project = EDITION if PACKAGE.parent == EDITION else "PATH-TO-CLONE"
+        is_a_clone = PACKAGE.parent == EDITION
+        project = f'--editable "{EDITION}[site]"' if is_a_clone else '"PATH-TO-CLONE[site]"'
         raise RetroGamerError(
             "JupyterLite is not installed.",
             "A site needs it, and nothing else in the course does. Nothing has been changed.",
-            f'Run pip install "{project}[site]". In a clone, put --editable after install.',
+            f"Run pip install {project}",
         )
     if not shutil.which("npm") or not shutil.which("node"):
         raise RetroGamerError(
