@@ -131,7 +131,7 @@ def site(folder: Path, lessons: tuple[str, ...], remove: tuple[str, ...]) -> Non
     site = SiteFolder(course, folder)
     removed = [find_lesson(name, site.lessons(), folder) for name in _words(remove)]
     chosen = _to_add(course, lessons, removed)
-    click.echo("Building the site, which takes half a minute or so.")
+    click.echo("Building the site, which takes about a minute.")
     say(site.build(chosen, removed))
     click.echo(f"Put {folder} on a web server that has https. To try it first, open http://localhost:8000 after this:")
     click.echo(f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(folder))}")
