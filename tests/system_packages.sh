@@ -1,5 +1,5 @@
 #!/bin/sh
-# The tests need Chromium and, on Linux, bubblewrap. The hub's test needs its proxy too. Install what is missing, where we may.
+# The tests need Chromium, npm and, on Linux, bubblewrap. The hub's test needs its proxy too. Install what is missing, where we may.
 set -eu
 has() { command -v "$1" >/dev/null 2>&1; }
 has_chromium() { [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome; }
@@ -30,7 +30,12 @@ if [ "$(uname)" = Linux ] && ! has bwrap; then
     exit 1
 fi
 
+has npm || install npm
+if ! has npm; then
+    echo "The site's tests need Node.js 18 or newer, with npm. Install that, then run make test again." >&2
+    exit 1
+fi
+
 if [ -n "${CI:-}${TEST_HUB:-}" ] && [ ! -x .venv/proxy/node_modules/.bin/configurable-http-proxy ]; then
-    has npm || install npm
     npm install --silent --no-package-lock --prefix .venv/proxy configurable-http-proxy@5.3.0
 fi

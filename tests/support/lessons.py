@@ -30,6 +30,18 @@ def _is_definition(statement):
     return isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
 
 
+def secrets_in(course):
+    """Every solution and hidden test, with single spaces."""
+    secrets = [
+        " ".join(secret.split())
+        for path in course.sources.glob("*/*.ipynb")
+        for cell in nbformat.read(path, 4).cells
+        for secret in re.findall(r"### BEGIN [A-Z ]+\n(.*?)### END", cell.source, re.DOTALL)
+    ]
+    assert len(secrets) > 60
+    return secrets
+
+
 def cell_of(lesson, cell_id):
     return next(cell.source for cell in source_of(lesson).cells if cell.id == cell_id)
 

@@ -7,6 +7,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
 
+import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 from support.browser import WINDOW, Lab, chromium_path
@@ -24,9 +25,9 @@ class Files(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def static_server(site):
+def static_server(site, handler=Files):
     """The site is below the top, as on GitHub Pages. The server has its `url`, and a list of what it has `answered`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=site.parent)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=site.parent)) as server:
         server.answered = []
         server.url = f"http://127.0.0.1:{server.server_port}/{quote(site.name)}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -44,6 +45,21 @@ class Lite(Lab):
     def open_lesson(self, lesson):
         self.open(f"work/{lesson}/{lesson}.ipynb")
 
+    def run_everything(self):
+        """Returns the notebook as it is downloaded afterwards."""
+        self.run_cell(0)
+        self.run_all()
+        expect(self.page.locator(".jp-InputPrompt", has_text="*").first).to_be_attached()
+        expect(self.page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0, timeout=600_000)
+        return nbformat.reads(self.save_and_download()[1].decode(), 4)
+
+    def save_and_download(self):
+        button = self.page.locator(".jp-NotebookPanel-toolbar:visible").get_by_text("Save and download")
+        return self.download(button.click)
+
+    def wait_for_autosave(self):
+        expect(self.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0, timeout=20_000)
+
     def upload(self, name, notebook):
         """Into the folder that the file browser shows, in place of the file of that name."""
         with self.page.expect_file_chooser() as choosing:
@@ -56,11 +72,29 @@ class Lite(Lab):
         """As a student who brings their work from another computer."""
         self.page.goto(f"{self.url}/lab/index.html")
         self.files().filter(has_text=lesson).dblclick()
-        expect(self.files()).to_have_text([f"{lesson}.ipynb"])
+        file = self.files().filter(has_text=f"{lesson}.ipynb")
+        expect(file).to_be_visible()
         self.upload(f"{lesson}.ipynb", notebook)
         self.page.wait_for_timeout(500)
-        self.files().dblclick()
+        file.dblclick()
         expect(self.page.locator(".jp-Notebook:visible .jp-Cell").first).to_be_visible()
+
+
+def complaints(notebook):
+    """Errors, warnings and stopped widgets."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [
+        output
+        for output in outputs
+        if output.output_type == "error"
+        or output.get("name") == "stderr"
+        or " stopped: " in output.get("data", {}).get("text/plain", "")
+    ]
+
+
+def printed(notebook):
+    """By each cell's id."""
+    return {cell.id: "".join(output.get("text", "") for output in cell.get("outputs", [])) for cell in notebook.cells}
 
 
 @contextmanager

@@ -6,10 +6,10 @@ import subprocess
 import sys
 from urllib.parse import parse_qs, urlsplit
 
-import nbformat
 import pytest
 from click.testing import CliRunner
 from support.classroom import cli, edit_notebook, hand_in, set_cell
+from support.lessons import secrets_in
 from support.pages import shell
 from support.released import release_5f9e082
 
@@ -43,17 +43,7 @@ def test_the_student_edition_has_no_solution_hidden_test_answer_bank_or_teaching
         for name, text in files.items()
     ]
     everything = " ".join(" ".join(texts).split())
-    secrets = [
-        " ".join(secret.split())
-        for path in course.sources.glob("*/*.ipynb")
-        for cell in nbformat.read(path, 4).cells
-        for secret in re.findall(r"### BEGIN [A-Z ]+\n(.*?)### END", cell.source, re.DOTALL)
-    ]
-    assert (
-        len(secrets) > 60
-        and not [secret for secret in secrets if secret in everything]
-        and "### BEGIN" not in everything
-    )
+    assert not [secret for secret in secrets_in(course) if secret in everything] and "### BEGIN" not in everything
     readme = files["README.md"]
     assert readme.count("mybinder.org/v2/gh/school/rl/main") == readme.count("git-pull") == len(course.lessons())
 
