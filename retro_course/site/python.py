@@ -47,11 +47,7 @@ def start_up_files() -> Files:
 def python_files(pyodide: Files, packages: Files, course: Files, bytecode: Files) -> tuple[Files, dict[str, Any]]:
     """The files of FOLDER, and the kernel's settings. `bytecode` is by the name of its source."""
     files = dict(pyodide)
-    standard = unzipped(files[STANDARD_LIBRARY])
-    compiled = {
-        f"{name}c": bytecode[name] for name in standard if name in bytecode
-    }  # in a zip, it goes beside its source
-    files[STANDARD_LIBRARY] = zipped(standard | compiled)
+    files[STANDARD_LIBRARY] = _compiled_standard_library(files[STANDARD_LIBRARY], bytecode)
     lock = {"info": json.loads(files.pop(LOCK))["info"], "packages": {}}
     contents: dict[str, Files] = {"packages": packages, "course": course} | {name: {} for name in KERNEL_ASKS_FOR}
     for name, content in contents.items():
@@ -68,6 +64,12 @@ def python_files(pyodide: Files, packages: Files, course: Files, bytecode: Files
         "env": {"PYTHONSTARTUP": f"{SITE_PACKAGES}/retro_start_up.txt", PUBLISHED_IN: f"{SITE_PACKAGES}/{NOTEBOOKS}"},
     }
     return files, {"pyodideUrl": f"./{FOLDER}/pyodide.mjs", "disablePyPIFallback": True, "loadPyodideOptions": options}
+
+
+def _compiled_standard_library(archive: bytes, bytecode: Files) -> bytes:
+    """Python imports it from the zip, where bytecode goes beside its source."""
+    sources = unzipped(archive)
+    return zipped(sources | {f"{name}c": bytecode[name] for name in sources.keys() & bytecode.keys()})
 
 
 def _with_bytecode(files: Files, bytecode: Files) -> Files:
