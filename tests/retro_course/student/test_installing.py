@@ -137,7 +137,7 @@ def test_torchs_cpu_build_comes_later_and_cannot_be_imported_until_it_is_whole(f
 def test_make_test_waits_for_another_apt(tmp_path):
     apt = """#!/bin/sh
 [ -e waited ] || { touch waited; echo "E: Could not get lock /var/lib/apt/lists/lock"; exit 100; }
-case "$*" in *install*) cp bin/sleep bin/bwrap ;; esac"""
+case "$*" in *bubblewrap*) cp bin/sleep bin/bwrap ;; *npm*) cp bin/sleep bin/npm ;; esac"""
     programs = {"apt-get": apt, "id": "#!/bin/sh\necho 0", "sleep": "#!/bin/sh", "chromium": "#!/bin/sh"}
     for path in hand_in(tmp_path / "bin", {name: text.encode() for name, text in programs.items()}).iterdir():
         path.chmod(0o755)
@@ -145,4 +145,4 @@ case "$*" in *install*) cp bin/sleep bin/bwrap ;; esac"""
         (tmp_path / "bin" / name).symlink_to(shutil.which(name))
     script = ["/bin/sh", EDITION / "tests/system_packages.sh"]
     said = subprocess.check_output(script, cwd=tmp_path, env={"PATH": str(tmp_path / "bin")}, text=True)
-    assert "Waiting for another apt" in said and (tmp_path / "bin/bwrap").exists()
+    assert "Waiting for another apt" in said and (tmp_path / "bin/bwrap").exists() and (tmp_path / "bin/npm").exists()
