@@ -58,7 +58,8 @@ class Lite(Lab):
         return self.download(button.click)
 
     def wait_for_autosave(self):
-        expect(self.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0, timeout=20_000)
+        """JupyterLab waits ten times as long as its last save took, which is seconds if Python was starting."""
+        expect(self.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0, timeout=120_000)
 
     def upload(self, name, notebook):
         """Into the folder that the file browser shows, in place of the file of that name."""
