@@ -64,11 +64,16 @@ def _notebook_path(lesson: str) -> Path:
     opened = Path(session.name)
     if opened.suffix == ".ipynb" and opened.exists():
         return opened
-    usual = Path(f"{lesson}.ipynb")
-    if IN_A_BROWSER:  # nothing names it there, but it is saved at every change
-        copies = [path for path in Path().glob("*.ipynb") if f'"{KEY}"'.encode() in path.read_bytes()]
-        return max(copies, key=lambda path: path.stat().st_mtime, default=usual)
-    return usual
+    if IN_A_BROWSER and (newest := _lesson_saved_last()):
+        return newest
+    return Path(f"{lesson}.ipynb")
+
+
+def _lesson_saved_last() -> Path | None:
+    """A browser does not name the open notebook, but saves it at every change. A scratch notebook has no stamp."""
+    stamp = f'"{KEY}"'.encode()
+    lessons = [path for path in Path().glob("*.ipynb") if stamp in path.read_bytes()]
+    return max(lessons, key=os.path.getmtime, default=None)
 
 
 def _can_submit() -> bool:

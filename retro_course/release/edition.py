@@ -26,7 +26,8 @@ PAGES = ["student", "installing", "glossary", "library", "command-line", "format
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("retro_course.release"), trim_blocks=True, keep_trailing_newline=True
 )
-IGNORED = b".venv/\n__pycache__/\n.ipynb_checkpoints/\n/work/\nruns/\n!/site/**\n"  # many people have git ignore build/, and a site needs its own
+IGNORED = b".venv/\n__pycache__/\n.ipynb_checkpoints/\n/work/\nruns/\n"
+IGNORED += b"!/site/**\n"  # many people have git ignore build/, and a site has a folder of that name
 USES_A_CHECK = re.compile(r"""\b(?:check|diagnose|find_exercise)\(\s*\\?["'](\w+)|\brequire\(([^)]*)""")
 IMPORTS_A_CHECK = re.compile(r"autograder\.((?:checks|drivers)\.\w+)")
 
