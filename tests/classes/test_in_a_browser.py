@@ -100,6 +100,7 @@ def test_a_class_in_a_browser(course, tmp_path):
             lite.answer("YOUR ANSWER HERE", "Typed at the last moment.")
             status = lite.run("show_status(")
             expect(status).to_contain_text(re.compile("Question 1 +answered"))
+            lite.wait_for_autosave()
             name, downloaded = lite.download(status.get_by_role("button", name="Save and download").click)
             assert name == f"{LESSON}.ipynb" and WORDS in downloaded.decode() and b"the last moment" in downloaded
 

@@ -55,10 +55,14 @@ class Lite(Lab):
 
     def save_and_download(self):
         button = self.page.locator(".jp-NotebookPanel-toolbar:visible").get_by_text("Save and download")
+        self.wait_for_autosave()
         return self.download(button.click)
 
     def wait_for_autosave(self):
-        """JupyterLab waits ten times as long as its last save took, which is seconds if Python was starting."""
+        """JupyterLab waits ten times as long as its last save took, which is seconds if Python was starting.
+
+        Call this before anything else that saves: two saves at once can bring up a File Changed dialog.
+        """
         expect(self.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0, timeout=120_000)
 
     def upload(self, name, notebook):

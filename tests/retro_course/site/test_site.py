@@ -168,10 +168,14 @@ def test_building_again_corrects_adds_and_removes_lessons_and_a_student_keeps_th
         with visiting(server.url, tmp_path / "profile") as lite:
             lite.page.context.new_cdp_session(lite.page).send("Network.clearBrowserCache")
             lite.page.goto(server.url)  # the lesson is open, as it was left
-            lite.run("show_notices()").get_by_role("button", name="Take the correction").click()
+            button = lite.run("show_notices()").get_by_role("button", name="Take the correction")
+            expect(button).to_be_visible()
+            lite.wait_for_autosave()
+            button.click()
             expect(lite.cell("Now with a correction.")).to_be_visible()
             expect(lite.run("show_notices()")).not_to_contain_text("corrected")
             lite.run("def chance_of")
+            lite.wait_for_autosave()
             lite.files().filter(has_text="01_frozen_lake").dblclick()
             lite.files().filter(has_text=".ipynb").click()
             lite.page.keyboard.press("F2")
